@@ -1,0 +1,16 @@
+package io.headgate.model.log;
+
+import io.headgate.model.AccountId;
+
+/** Names one {@link Row}. */
+public sealed interface RowKey {
+    record OfLedger() implements RowKey {}
+
+    record OfPolicy(String policyId) implements RowKey {}
+
+    record OfAccount(AccountId account) implements RowKey {}
+
+    record OfHolder(long holderId) implements RowKey {}
+
+    record OfEvent(long holderId, long sequence) implements RowKey {}
+}

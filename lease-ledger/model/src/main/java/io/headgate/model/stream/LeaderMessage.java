@@ -1,0 +1,33 @@
+package io.headgate.model.stream;
+
+import java.util.List;
+
+/** From the leader to an agent. */
+public sealed interface LeaderMessage {
+    long incarnation();
+
+    long epoch();
+
+    /** The nonce of the hello that this answers. */
+    long nonce();
+
+    /**
+     * Committed events from {@code firstSequence} on, and the advice that applies once they have been applied.
+     *
+     * @param settled the holder has its standing leases, or all of them that can be had for now
+     */
+    record Update(
+            long incarnation,
+            long epoch,
+            long nonce,
+            long holderId,
+            long firstSequence,
+            List<Event> events,
+            List<Recall> recalls,
+            List<Outlook> outlooks,
+            boolean settled)
+            implements LeaderMessage {}
+
+    /** The ledger has no stream for this holder. The agent drops all that it holds and joins anew. */
+    record Dismissal(long incarnation, long epoch, long nonce, String reason) implements LeaderMessage {}
+}

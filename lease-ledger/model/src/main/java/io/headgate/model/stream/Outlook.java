@@ -1,0 +1,13 @@
+package io.headgate.model.stream;
+
+import io.headgate.model.AccountId;
+import io.headgate.model.Share;
+
+/**
+ * The leader's estimate of a key's capacity outside one holder. It decides only whether a request waits, and what a
+ * refusal says; it never admits one.
+ *
+ * @param spare what the leader could gather for this holder
+ * @param elsewhere all that the pool and the reachable holders have, spare or not
+ */
+public record Outlook(AccountId account, Share spare, Share elsewhere, long validForNanos) {}

@@ -1,0 +1,30 @@
+package io.headgate.model.view;
+
+import io.headgate.model.AccountId;
+import io.headgate.model.Limit;
+import io.headgate.model.Share;
+import java.util.List;
+
+/**
+ * Accounts as of one committed entry.
+ *
+ * @param accounts the templates first, then accounts, up to the number asked for
+ * @param totalAccounts how many matched, templates included
+ */
+public record LedgerView(long epoch, long ledgerNanos, List<AccountView> accounts, long totalAccounts) {
+
+    /** A template or a key's account. The limit of a deleted policy is zero. */
+    public record AccountView(
+            AccountId id, String label, long policyVersion, Limit limit, Share pool, List<LeaseView> leases) {}
+
+    /** One lease. Its times are in ledger time. */
+    public record LeaseView(
+            long id,
+            long holderId,
+            String region,
+            long epoch,
+            long rate,
+            long burst,
+            long grantedAtNanos,
+            long expiresAtNanos) {}
+}

@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.headgate</groupId>
+    <artifactId>headgate-region-agent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>headgate-limiter</artifactId>
+  <description>The embeddable limiter.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.headgate</groupId>
+      <artifactId>headgate-model</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.headgate</groupId>
+      <artifactId>headgate-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-common</artifactId>
+    </dependency>
+  </dependencies>
+</project>
