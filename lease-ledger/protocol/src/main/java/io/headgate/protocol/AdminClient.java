@@ -1,0 +1,210 @@
+package io.headgate.protocol;
+
+import io.grpc.CallOptions;
+import io.grpc.ClientStreamTracer;
+import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.stub.ClientCalls;
+import io.headgate.model.Endpoint;
+import io.headgate.model.log.Outcome;
+import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.view.LedgerView;
+import io.headgate.model.view.Verification;
+import io.headgate.protocol.AdminException.Kind;
+import io.headgate.protocol.AdminService.Nothing;
+import java.net.ConnectException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls the admin service. Each call tries the addresses in turn until one answers or the timeout has passed, so it
+ * rides out an election. Failures are {@link AdminException}s. Any thread may call it.
+ */
+public final class AdminClient implements AutoCloseable {
+    /** How long a silent address may hold up the others. It doubles, since the call itself may be the slow part. */
+    private static final long FIRST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private static final long PAUSE_BETWEEN_ROUNDS_MILLIS = 50;
+
+    private final List<Endpoint> coordinators;
+    private final List<ManagedChannel> channels;
+    private final Duration timeout;
+    private volatile int lastAnswered;
+
+    public AdminClient(List<Endpoint> coordinators, Duration timeout) {
+        if (coordinators.isEmpty() || timeout.isNegative() || timeout.isZero()) {
+            throw new IllegalArgumentException("an admin client needs a coordinator's address and a positive timeout");
+        }
+        this.coordinators = List.copyOf(coordinators);
+        this.timeout = timeout;
+        this.channels = coordinators.stream().map(AdminClient::channelTo).toList();
+    }
+
+    /** Creates or changes these policies, all or none. */
+    public List<Outcome.PolicyResult> applyPolicies(List<PolicyVersion> policies) {
+        return new Call<>(AdminService.APPLY_POLICIES, policies).change();
+    }
+
+    public List<PolicyVersion> listPolicies() {
+        return new Call<>(AdminService.LIST_POLICIES, new Nothing()).read(reply -> true);
+    }
+
+    public PolicyVersion getPolicy(String id) {
+        return new Call<>(AdminService.GET_POLICY, id).read(reply -> true);
+    }
+
+    public void deletePolicy(String id) {
+        new Call<>(AdminService.DELETE_POLICY, id).change();
+    }
+
+    /** See {@link LedgerQuery}. */
+    public LedgerView showLedger(@Nullable String policyId, List<String> keyValues, int maxAccounts) {
+        return new Call<>(AdminService.SHOW_LEDGER, new LedgerQuery(policyId, keyValues, maxAccounts))
+                .read(reply -> true);
+    }
+
+    public Verification verifyLedger() {
+        return new Call<>(AdminService.VERIFY_LEDGER, new Nothing()).read(reply -> true);
+    }
+
+    /** The leader's view or, if there is still no leader when the timeout has passed, some coordinator's own. */
+    public ClusterStatus clusterStatus() {
+        return new Call<>(AdminService.CLUSTER_STATUS, new Nothing()).read(status -> status.leader() != null);
+    }
+
+    @Override
+    public void close() {
+        channels.forEach(ManagedChannel::shutdownNow);
+    }
+
+    private static ManagedChannel channelTo(Endpoint coordinator) {
+        return NettyChannelBuilder.forAddress(coordinator.host(), coordinator.port())
+                .usePlaintext()
+                .disableRetry()
+                .maxInboundMessageSize(LeaseService.MAX_MESSAGE_BYTES)
+                .build();
+    }
+
+    /** One call, through all of its attempts. It belongs to the calling thread. */
+    private final class Call<Q, A> {
+        private final MethodDescriptor<Q, A> method;
+        private final Q request;
+        private final Map<Endpoint, String> failures = new LinkedHashMap<>();
+        private long patienceNanos = channels.size() == 1 ? timeout.toNanos() : FIRST_PATIENCE_NANOS;
+        private boolean mayHaveTakenEffect;
+
+        Call(Rpc<Q, A> rpc, Q request) {
+            this.method = rpc.descriptor();
+            this.request = request;
+        }
+
+        A change() {
+            try {
+                return read(reply -> true);
+            } catch (AdminException e) {
+                throw mayHaveTakenEffect
+                        ? new AdminException(
+                                e.kind(), e.getMessage() + "; an attempt that was cut short may have made the change")
+                        : e;
+            }
+        }
+
+        /** Returns the first reply that is final or, at the timeout, the last that was not. */
+        A read(Predicate<A> isFinal) {
+            long deadline = System.nanoTime() + timeout.toNanos();
+            int first = lastAnswered;
+            A best = null;
+            for (int tried = 0; tried == 0 || deadline - System.nanoTime() > 0; tried++) {
+                int index = (first + tried) % channels.size();
+                A reply = attempt(index, Math.min(patienceNanos, deadline - System.nanoTime()));
+                if (reply != null && isFinal.test(reply)) {
+                    lastAnswered = index;
+                    return reply;
+                }
+                best = reply != null ? reply : best;
+                if ((tried + 1) % channels.size() == 0) {
+                    pause();
+                }
+            }
+            if (best != null) {
+                return best;
+            }
+            throw new AdminException(
+                    Kind.UNAVAILABLE,
+                    failures.entrySet().stream()
+                            .map(failure -> failure.getKey() + ": " + failure.getValue())
+                            .collect(Collectors.joining("; ", "no coordinator could answer (", ")")));
+        }
+
+        /** Returns null if another attempt might do better. */
+        private @Nullable A attempt(int index, long limitNanos) {
+            Departure departure = new Departure();
+            CallOptions options = CallOptions.DEFAULT
+                    .withDeadlineAfter(limitNanos, TimeUnit.NANOSECONDS)
+                    .withStreamTracerFactory(departure);
+            try {
+                return ClientCalls.blockingUnaryCall(channels.get(index), method, options, request);
+            } catch (StatusRuntimeException e) {
+                Status status = e.getStatus();
+                Kind kind = Kind.of(status.getCode());
+                if (kind != Kind.UNAVAILABLE) {
+                    throw new AdminException(kind, String.valueOf(status.getDescription()));
+                }
+                Metadata trailers = e.getTrailers();
+                mayHaveTakenEffect |= departure.sent && (trailers == null || !trailers.containsKey(Rpc.NOT_STARTED));
+                if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
+                    patienceNanos = Math.min(2 * patienceNanos, timeout.toNanos());
+                    // The last attempt is often cut short, which says less than the failure before it.
+                    failures.putIfAbsent(coordinators.get(index), "no answer in time");
+                } else {
+                    failures.put(coordinators.get(index), describe(status));
+                }
+                return null;
+            }
+        }
+
+        private void pause() {
+            try {
+                Thread.sleep(PAUSE_BETWEEN_ROUNDS_MILLIS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new AdminException(Kind.UNAVAILABLE, "interrupted while waiting for a coordinator");
+            }
+            channels.forEach(ManagedChannel::resetConnectBackoff);
+        }
+    }
+
+    private static String describe(Status status) {
+        if (status.getCause() instanceof ConnectException) {
+            return "cannot connect";
+        }
+        return status.getCode() == Status.Code.UNIMPLEMENTED || status.getCode() == Status.Code.INTERNAL
+                ? "not a coordinator's --listen port of this release"
+                : String.valueOf(status.getDescription());
+    }
+
+    /** Notes whether an attempt left this process. */
+    private static final class Departure extends ClientStreamTracer.Factory {
+        private volatile boolean sent;
+
+        @Override
+        public ClientStreamTracer newClientStreamTracer(ClientStreamTracer.StreamInfo info, Metadata headers) {
+            return new ClientStreamTracer() {
+                @Override
+                public void outboundHeaders() {
+                    sent = true;
+                }
+            };
+        }
+    }
+}

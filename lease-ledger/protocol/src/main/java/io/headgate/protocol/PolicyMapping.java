@@ -1,0 +1,73 @@
+package io.headgate.protocol;
+
+import static io.headgate.protocol.Mappings.each;
+
+import io.headgate.model.policy.InvalidPolicyException;
+import io.headgate.model.policy.Policy;
+import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.policy.Rate;
+import io.headgate.protocol.wire.ValuesWire;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Policies. They are stored, so see {@link StoredFormat} before making their rules stricter. */
+final class PolicyMapping {
+    private PolicyMapping() {}
+
+    static ValuesWire.Policies listToWire(List<PolicyVersion> policies) {
+        return ValuesWire.Policies.newBuilder()
+                .addAllPolicies(each(policies, PolicyMapping::toWire))
+                .build();
+    }
+
+    static List<PolicyVersion> listFromWire(ValuesWire.Policies policies) {
+        return each(policies.getPoliciesList(), PolicyMapping::fromWire);
+    }
+
+    static ValuesWire.PolicyVersion toWire(PolicyVersion versioned) {
+        Policy policy = versioned.policy();
+        ValuesWire.Policy.Builder wire = ValuesWire.Policy.newBuilder()
+                .setId(policy.id())
+                .addAllScope(policy.scope())
+                .addAllKey(policy.key())
+                .addAllReplaces(policy.replaces())
+                .setRateTokens(policy.sustainedRate().tokens())
+                .setRatePeriodNanos(policy.sustainedRate().period().toNanos())
+                .setBurstTokens(policy.burstTokens())
+                .setLeaseDurationNanos(policy.leaseDuration().toNanos())
+                .setMaxWaitNanos(policy.maxWait().toNanos())
+                .setOwner(policy.owner());
+        policy.match()
+                .forEach((attribute, patterns) -> wire.addMatch(ValuesWire.Policy.Match.newBuilder()
+                        .setAttribute(attribute)
+                        .addAllPatterns(patterns)));
+        return ValuesWire.PolicyVersion.newBuilder()
+                .setPolicy(wire)
+                .setVersion(versioned.version())
+                .build();
+    }
+
+    static PolicyVersion fromWire(ValuesWire.PolicyVersion versioned) {
+        ValuesWire.Policy wire = versioned.getPolicy();
+        Map<String, List<String>> match = new HashMap<>();
+        for (ValuesWire.Policy.Match condition : wire.getMatchList()) {
+            if (match.put(condition.getAttribute(), condition.getPatternsList()) != null) {
+                throw new InvalidPolicyException("match", "names an attribute twice");
+            }
+        }
+        Policy policy = new Policy(
+                wire.getId(),
+                wire.getScopeList(),
+                wire.getKeyList(),
+                match,
+                wire.getReplacesList(),
+                new Rate(wire.getRateTokens(), Duration.ofNanos(wire.getRatePeriodNanos())),
+                wire.getBurstTokens(),
+                Duration.ofNanos(wire.getLeaseDurationNanos()),
+                Duration.ofNanos(wire.getMaxWaitNanos()),
+                wire.getOwner());
+        return new PolicyVersion(policy, versioned.getVersion());
+    }
+}
