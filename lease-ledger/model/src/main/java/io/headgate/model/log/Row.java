@@ -29,14 +29,6 @@ public sealed interface Row {
         }
     }
 
-    record AccountRow(AccountId id, String label, long poolTokens, long poolCarry, long poolAtNanos, List<Lease> leases)
-            implements Row {
-        @Override
-        public RowKey key() {
-            return new RowKey.OfAccount(id);
-        }
-    }
-
     record HolderRow(
             long id,
             long nonce,
@@ -50,6 +42,14 @@ public sealed interface Row {
         @Override
         public RowKey key() {
             return new RowKey.OfHolder(id);
+        }
+    }
+
+    record AccountRow(AccountId id, String label, long poolTokens, long poolCarry, long poolAtNanos, List<Lease> leases)
+            implements Row {
+        @Override
+        public RowKey key() {
+            return new RowKey.OfAccount(id);
         }
     }
 

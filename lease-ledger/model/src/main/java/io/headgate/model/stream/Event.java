@@ -31,7 +31,10 @@ public sealed interface Event {
     record Granted(AccountId account, long leaseId, Share share) implements Event {}
 
     /** The ledger has the lease's totals up to {@code serial}. */
-    record ReturnConfirmed(AccountId account, long leaseId, long serial) implements Event {}
+    record ReturnConfirmed(AccountId account, long leaseId, long serial) implements Event {
+        /** The serial that says that the whole lease has come back. */
+        public static final long LEASE_ENDED = Long.MAX_VALUE;
+    }
 
     /** All of the holder's leases under the policy are gone. */
     record Expired(String policyId) implements Event {}

@@ -1,0 +1,256 @@
+package io.headgate.core;
+
+import io.headgate.model.ClusterIdentity;
+import io.headgate.model.log.Entry;
+import io.headgate.model.log.Move;
+import io.headgate.model.log.Outcome;
+import io.headgate.model.policy.Policy;
+import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.stream.AgentMessage;
+import io.headgate.model.stream.Heartbeat;
+import io.headgate.model.view.AgentView;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the leader of one term does, with no thread or clock of its own: it turns agents' messages and operators'
+ * requests into entries, and committed entries into messages. One entry is in flight at a time, so each is planned
+ * against the exact state that it will meet. Call it under the same lock as its {@link Ledger}.
+ *
+ * <p>Every {@code nowNanos} is the caller's monotonic clock. Ledger time is the last inherited stamp plus the time on
+ * that clock since this leader was made, so it stands still during an election.
+ */
+public final class Leader {
+    static final int MAX_QUEUED_REQUESTS = 256;
+
+    /** Commits even when idle, so that a lost majority is noticed and ledger time is kept on disk. */
+    private static final long IDLE_ENTRY_NANOS = 500_000_000;
+
+    private static final long EXPIRY_CHECK_NANOS = 100_000_000;
+    private static final int HOLDER_MOVE_BYTES = 64;
+
+    private record Request(Move move, Consumer<Outcome> done) {}
+
+    private final Ledger ledger;
+    private final Tables tables;
+    private final long epoch;
+    private final ClusterIdentity identity;
+    private final long ledgerMinusLocalNanos;
+    private final Sessions sessions;
+    private final Planner planner;
+
+    private final Map<Long, Move.Join> joins = new LinkedHashMap<>();
+    private final Map<Long, Move.Renew> renewals = new LinkedHashMap<>();
+    private final Map<Long, Link> leavers = new LinkedHashMap<>();
+    private final Deque<Request> requests = new ArrayDeque<>();
+    private final List<Runnable> barriers = new ArrayList<>();
+
+    private @Nullable Batch inFlight;
+    private @Nullable Request requestInFlight;
+    private long idleEntryDueNanos;
+    private long expiryCheckDueNanos;
+
+    /** Make one only after the whole inherited log has been applied to {@code ledger}. */
+    public Leader(Ledger ledger, long epoch, ClusterIdentity identityIfUnfounded, long nowNanos) {
+        this.ledger = ledger;
+        this.tables = ledger.tables;
+        this.epoch = epoch;
+        this.identity = Objects.requireNonNullElse(tables.identity, identityIfUnfounded);
+        this.ledgerMinusLocalNanos = tables.nowNanos - nowNanos;
+        this.sessions = new Sessions(tables, identity.incarnation(), epoch);
+        this.planner = new Planner(tables, sessions);
+    }
+
+    public void receive(Link link, AgentMessage message, long nowNanos) {
+        long now = ledgerTime(nowNanos);
+        if (message instanceof AgentMessage.Hello hello) {
+            greet(link, hello, now);
+        } else {
+            Session session = sessions.of(link);
+            AgentMessage.Report report = (AgentMessage.Report) message;
+            if (session != null && session.holder != null && session.holder.id == report.holderId()) {
+                take(report, session, session.holder, now);
+            }
+        }
+    }
+
+    public void disconnected(Link link) {
+        sessions.forget(link);
+    }
+
+    /** Queues an operator's move. Raw credentials, users and addresses in policies are digested here. */
+    public void submit(Move move, Consumer<Outcome> done) {
+        if (requests.size() >= MAX_QUEUED_REQUESTS) {
+            done.accept(new Outcome.Refused(Outcome.Cause.FULL, MAX_QUEUED_REQUESTS + " changes are waiting already"));
+        } else if (move instanceof Move.ApplyPolicies apply) {
+            requests.add(new Request(
+                    new Move.ApplyPolicies(apply.policies().stream()
+                            .map(each -> new PolicyVersion(each.policy().digested(identity.digest()), each.version()))
+                            .toList()),
+                    done));
+        } else {
+            requests.add(new Request(move, done));
+        }
+    }
+
+    /** Runs {@code done} once an entry proposed after this call has committed, which proves that the ledger is current. */
+    public void barrier(Runnable done) {
+        barriers.add(done);
+    }
+
+    /** The next entry to commit, if one is due and none is in flight. Call it after any input, and every 10 ms. */
+    public @Nullable Entry propose(long nowNanos) {
+        if (inFlight != null) {
+            return null;
+        }
+        long now = ledgerTime(nowNanos);
+        Batch batch = new Batch();
+        if (tables.identity == null) {
+            batch.add(new Move.Found(identity), HOLDER_MOVE_BYTES);
+        }
+        renewals.values().forEach(renew -> batch.add(renew, HOLDER_MOVE_BYTES));
+        // Plans come before the moves that would change the accounts under them.
+        planner.plan(batch, now);
+        addMembership(batch, now);
+        renewals.clear();
+        addRequest(batch, now);
+        batch.afterCommit.addAll(barriers);
+        barriers.clear();
+        boolean due = !batch.moves.isEmpty() || !batch.afterCommit.isEmpty() || now >= idleEntryDueNanos;
+        inFlight = due ? batch : null;
+        sessions.flush(planner.standingLeasesSettled(), now);
+        if (!due) {
+            return null;
+        }
+        idleEntryDueNanos = now + IDLE_ENTRY_NANOS;
+        return new Entry(epoch, now, List.copyOf(batch.moves));
+    }
+
+    /** Call it right after the entry in flight has been applied to the ledger. */
+    public void applied(List<Outcome> outcomes, long nowNanos) {
+        Batch batch = Objects.requireNonNull(inFlight, "no entry is in flight");
+        Request request = requestInFlight;
+        inFlight = null;
+        requestInFlight = null;
+        long now = ledgerTime(nowNanos);
+        boolean holdersChanged = false;
+        for (int i = 0; i < outcomes.size(); i++) {
+            Move move = batch.moves.get(i);
+            Outcome outcome = outcomes.get(i);
+            holdersChanged |= move instanceof Move.Join || move instanceof Move.Leave || move instanceof Move.Expire;
+            if (move instanceof Move.Join join
+                    && outcome instanceof Outcome.Refused refused
+                    && refused.cause() == Outcome.Cause.FULL) {
+                sessions.dismiss(join.nonce(), refused.detail());
+            } else if (outcome instanceof Outcome.PoliciesApplied applied) {
+                applied.results().stream()
+                        .filter(result -> result.change() != Outcome.Change.UNCHANGED)
+                        .forEach(result -> planner.policyChanged(result.policyId(), now));
+            }
+        }
+        batch.afterCommit.forEach(Runnable::run);
+        sessions.reconcile(now);
+        if (holdersChanged) {
+            planner.holdersChanged(now);
+        }
+        sessions.flush(planner.standingLeasesSettled(), now);
+        if (request != null) {
+            request.done().accept(outcomes.get(batch.moves.indexOf(request.move())));
+        }
+    }
+
+    public List<AgentView> agents(long nowNanos) {
+        long now = ledgerTime(nowNanos);
+        return tables.holders.values().stream()
+                .map(holder -> new AgentView(
+                        holder.id,
+                        holder.region,
+                        holder.name,
+                        sessions.isReachable(holder, now),
+                        now - holder.renewedAtNanos,
+                        holder.leaseCounts.values().stream()
+                                .mapToLong(Integer::longValue)
+                                .sum()))
+                .toList();
+    }
+
+    private long ledgerTime(long nowNanos) {
+        return nowNanos + ledgerMinusLocalNanos;
+    }
+
+    private void greet(Link link, AgentMessage.Hello hello, long now) {
+        Session session = sessions.open(link, hello, now);
+        if (session == null) {
+            return;
+        }
+        if (session.holder != null) {
+            planner.holdersChanged(now);
+        } else if (joins.size() < tables.caps.holders()) {
+            joins.put(hello.nonce(), new Move.Join(hello.nonce(), hello.region(), hello.name(), hello.sentAtNanos()));
+        } else {
+            sessions.close(link);
+        }
+    }
+
+    private void take(AgentMessage.Report report, Session session, Holder holder, long now) {
+        boolean wasSilent = !session.isReachable(now);
+        session.heard(report.appliedSequence(), now);
+        Heartbeat heartbeat = report.heartbeat();
+        if (heartbeat != null) {
+            renewals.put(holder.id, new Move.Renew(holder.id, heartbeat, report.appliedSequence()));
+        }
+        report.returns().forEach(returned -> planner.returned(holder, returned, now));
+        report.demands().forEach(demand -> planner.sighted(holder, demand, now));
+        if (report.leaving()) {
+            leavers.put(holder.id, session.link);
+            sessions.forget(session.link);
+        } else if (wasSilent
+                || (heartbeat != null && now - holder.renewedAtNanos >= Policy.MIN_LEASE_DURATION.toNanos() * 3)) {
+            planner.holdersChanged(now);
+        }
+    }
+
+    private void addMembership(Batch batch, long now) {
+        for (Iterator<Move.Join> next = joins.values().iterator(); next.hasNext() && !batch.isFull(); next.remove()) {
+            Move.Join join = next.next();
+            batch.add(join, HOLDER_MOVE_BYTES + Sizes.of(join.region()) + Sizes.of(join.name()));
+        }
+        // A holder's last returns carry tokens, which leaving first would forfeit.
+        leavers.entrySet().removeIf(leaver -> {
+            if (planner.hasReturnsFrom(leaver.getKey())) {
+                return false;
+            }
+            batch.add(new Move.Leave(leaver.getKey()), HOLDER_MOVE_BYTES);
+            batch.afterCommit.add(leaver.getValue()::close);
+            return true;
+        });
+        if (now >= expiryCheckDueNanos) {
+            expiryCheckDueNanos = now + EXPIRY_CHECK_NANOS;
+            for (Holder holder : tables.holders.values()) {
+                if (now - holder.renewedAtNanos >= planner.shortestLeaseNanos()
+                        && ledger.holderRules.isDue(holder, now)) {
+                    batch.add(new Move.Expire(holder.id), HOLDER_MOVE_BYTES);
+                }
+            }
+        }
+    }
+
+    private void addRequest(Batch batch, long now) {
+        Request request = requests.poll();
+        requestInFlight = request;
+        if (request != null) {
+            batch.add(request.move(), 0);
+            if (request.move() instanceof Move.ApplyPolicies apply) {
+                apply.policies().forEach(each -> planner.leaseOutIfNew(each.policy(), batch, now));
+            }
+        }
+    }
+}

@@ -1,0 +1,355 @@
+package io.headgate.core;
+
+import io.headgate.core.allocator.Claim;
+import io.headgate.core.allocator.DemandAllocator;
+import io.headgate.core.allocator.IdleAllocator;
+import io.headgate.core.allocator.Plan;
+import io.headgate.core.allocator.StandingAllocator;
+import io.headgate.model.AccountId;
+import io.headgate.model.Limit;
+import io.headgate.model.Share;
+import io.headgate.model.log.Lease;
+import io.headgate.model.log.Move;
+import io.headgate.model.log.Outcome;
+import io.headgate.model.policy.Policy;
+import io.headgate.model.stream.Demand;
+import io.headgate.model.stream.LeaseReturn;
+import io.headgate.model.stream.Outlook;
+import io.headgate.model.stream.Recall;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * Stands between the ledger and the allocator: it knows which accounts need a look, drafts each as it will be when
+ * the next entry applies, and turns the allocator's answer into moves and advice. Times are ledger time.
+ */
+final class Planner {
+    private static final int MAX_PLANS_PER_ENTRY = 2_000;
+    private static final long OUTLOOK_VALID_NANOS = 5_000_000_000L;
+
+    /** A new leader leaves accounts alone for this long, unless asked, while their holders find it. */
+    private static final long FIRST_LOOK_NANOS = 5_000_000_000L;
+
+    private final Tables tables;
+    private final Sessions sessions;
+    private final Map<AccountId, Watch> watches = new HashMap<>();
+    private final NavigableSet<Watch> schedule = new TreeSet<>(
+            Comparator.<Watch>comparingLong(watch -> watch.dueAtNanos).thenComparingLong(watch -> watch.order));
+    private final Set<Watch> inDemand = new LinkedHashSet<>();
+    private final Set<Watch> unsettledTemplates = new HashSet<>();
+    private final Map<Long, Integer> pendingReturnCounts = new HashMap<>();
+    private long watchesMade;
+    private long shortestLeaseNanos = HolderRules.FORGET_AFTER_NANOS;
+
+    Planner(Tables tables, Sessions sessions) {
+        this.tables = tables;
+        this.sessions = sessions;
+        tables.books.values().forEach(book -> review(book, tables.nowNanos + FIRST_LOOK_NANOS, tables.nowNanos));
+    }
+
+    /** No policy seen in this term has shorter leases. */
+    long shortestLeaseNanos() {
+        return shortestLeaseNanos;
+    }
+
+    boolean standingLeasesSettled() {
+        return unsettledTemplates.isEmpty();
+    }
+
+    boolean hasReturnsFrom(long holderId) {
+        return pendingReturnCounts.containsKey(holderId);
+    }
+
+    void policyChanged(String policyId, long now) {
+        Book book = tables.book(policyId);
+        review(book, now + Watch.RECALL_OVERDUE_NANOS, now);
+        lookSoon(watch(book.template().id, now), now);
+    }
+
+    void holdersChanged(long now) {
+        tables.books.values().forEach(book -> lookSoon(watch(book.template().id, now), now));
+        inDemand.forEach(watch -> lookSoon(watch, now));
+    }
+
+    void returned(Holder holder, LeaseReturn report, long now) {
+        Account account = tables.account(report.account());
+        Lease lease = account == null ? null : account.leaseOf(holder.id);
+        if (lease == null
+                || lease.id() != report.leaseId()
+                || report.totals().serial() <= lease.returned().serial()) {
+            return;
+        }
+        Watch watch = watch(report.account(), now);
+        LeaseReturn pending = watch.returns.get(holder.id);
+        if (pending == null) {
+            pendingReturnCounts.merge(holder.id, 1, Integer::sum);
+        }
+        if (pending == null
+                || pending.leaseId() != report.leaseId()
+                || pending.totals().serial() < report.totals().serial()) {
+            watch.returns.put(holder.id, report);
+        }
+        watch.answered(holder.id);
+        lookSoon(watch, now);
+    }
+
+    void sighted(Holder holder, Demand demand, long now) {
+        Book book = tables.books.get(demand.account().policyId());
+        if (book == null) {
+            return;
+        }
+        boolean hasRoom =
+                tables.hasRoomForAccount(book) && watches.size() < tables.caps.accounts() + tables.caps.policies();
+        if (hasRoom || book.accounts.containsKey(demand.account().key())) {
+            Watch watch = watch(demand.account(), now);
+            watch.sighted(holder.id, demand, now);
+            lookSoon(watch, now);
+        } else {
+            // Past the cap a key stays on its slice: say so, or its requests would wait in vain.
+            advise(
+                    holder.id,
+                    session ->
+                            session.advise(new Outlook(demand.account(), Share.NONE, Share.NONE, OUTLOOK_VALID_NANOS)));
+        }
+    }
+
+    /** Grants a new policy's standing leases in the entry that creates it, so that it is never in force without them. */
+    void leaseOutIfNew(Policy policy, Batch batch, long now) {
+        if (!tables.books.containsKey(policy.id()) && !batch.isFull()) {
+            List<Claim> claims = tables.holders.values().stream()
+                    .filter(holder -> sessions.isReachable(holder, now))
+                    .map(holder -> Claim.idle(holder.id, Share.NONE))
+                    .toList();
+            Limit limit = policy.limit();
+            Share whole = new Share(limit.rate(), limit.burst(), limit.burst());
+            addGrants(
+                    AccountId.template(policy.id()),
+                    StandingAllocator.plan(limit, whole, claims, claims.size()),
+                    batch);
+        }
+    }
+
+    void plan(Batch batch, long now) {
+        List<Watch> templates = new ArrayList<>();
+        for (int plans = 0; plans < MAX_PLANS_PER_ENTRY && !batch.isFull(); plans++) {
+            if (schedule.isEmpty() || schedule.first().dueAtNanos > now) {
+                break;
+            }
+            Watch watch = Objects.requireNonNull(schedule.pollFirst());
+            watch.dueAtNanos = Long.MAX_VALUE;
+            if (watch.id.isTemplate()) {
+                templates.add(watch);
+            } else {
+                planAccount(watch, batch, now);
+            }
+        }
+        // Last, since the forks above were drafted from the templates as they are now.
+        for (Watch watch : templates) {
+            if (batch.isFull()) {
+                lookAt(watch, now);
+            } else {
+                planTemplate(watch, batch, now);
+            }
+        }
+    }
+
+    private void planTemplate(Watch watch, Batch batch, long now) {
+        Book book = tables.books.get(watch.id.policyId());
+        if (book == null) {
+            drop(watch);
+            return;
+        }
+        int movesBefore = batch.moves.size();
+        Account draft = draft(watch, book, book.template(), batch, now);
+        List<Claim> claims = new ArrayList<>();
+        int sharers = 0;
+        for (Holder holder : tables.holders.values()) {
+            Lease lease = draft.leaseOf(holder.id);
+            boolean available = isAvailable(holder, book, now);
+            // A holder that is between leaders keeps its place, or every election would reshuffle all slices.
+            sharers += available || lease != null ? 1 : 0;
+            if (available) {
+                claims.add(watch.claim(holder.id, lease, now));
+            }
+        }
+        Plan plan = StandingAllocator.plan(book.limit(), draft.pool(now), claims, sharers);
+        addGrants(watch.id, plan, batch);
+        recall(watch, plan, now);
+        if (batch.moves.size() > movesBefore) {
+            batch.afterCommit.add(() -> lookAt(watch, now));
+        } else if (plan.recalls().isEmpty()) {
+            unsettledTemplates.remove(watch);
+        } else {
+            lookAt(watch, now + Watch.RECALL_OVERDUE_NANOS);
+        }
+    }
+
+    private void planAccount(Watch watch, Batch batch, long now) {
+        Book book = tables.books.get(watch.id.policyId());
+        Account account = tables.account(watch.id);
+        if (book == null || (account == null && book.row.deleted())) {
+            drop(watch);
+            return;
+        }
+        int movesBefore = batch.moves.size();
+        Account draft = draft(watch, book, account == null ? book.template() : account, batch, now);
+        List<Claim> claims = claims(watch, book, draft, now);
+        boolean wanted = !book.row.deleted() && claims.stream().anyMatch(Claim::isActive);
+        if (account == null) {
+            if (!wanted) {
+                drop(watch);
+                return;
+            }
+            batch.add(new Move.Fork(watch.id, watch.label), Sizes.of(watch.id) + Sizes.of(watch.label));
+        }
+        long idleNanos = now - watch.lastDemandAtNanos;
+        Plan plan = wanted
+                ? DemandAllocator.plan(book.limit(), draft.pool(now), claims)
+                : IdleAllocator.plan(draft.pool(now), claims, idleNanos);
+        addGrants(watch.id, plan, batch);
+        plan.grants().forEach(watch::granted);
+        long nextLookNanos = plan.reviewInNanos();
+        if (!wanted
+                && idleNanos >= IdleAllocator.GRACE_NANOS
+                && draft.isWholeAndFull(now)
+                && book.standingLeasesFitTheLimit()) {
+            batch.add(new Move.Close(watch.id), Sizes.of(watch.id));
+            nextLookNanos = 0;
+        } else if (draft.leases().stream()
+                .anyMatch(lease -> !isAvailable(tables.holder(lease.holderId()), book, now))) {
+            nextLookNanos = Math.min(nextLookNanos, IdleAllocator.GRACE_NANOS);
+        }
+        // Recalls need not wait for the commit, unless they name an account that the holders do not have yet.
+        boolean recalled = account != null && recall(watch, plan, now);
+        boolean moved = batch.moves.size() > movesBefore;
+        if (moved || recalled) {
+            watch.bookRound(now);
+        }
+        if (moved) {
+            batch.afterCommit.add(() -> {
+                if (account == null) {
+                    recall(watch, plan, now);
+                }
+                sendOutlooks(watch, plan, now);
+            });
+        } else {
+            sendOutlooks(watch, plan, now);
+        }
+        if (wanted) {
+            inDemand.add(watch);
+        } else {
+            inDemand.remove(watch);
+        }
+        lookAt(watch, now + Math.max(1, nextLookNanos));
+    }
+
+    /** Puts the pending returns in the batch, and gives a copy of the account with them applied. */
+    private Account draft(Watch watch, Book book, Account source, Batch batch, long now) {
+        Account draft = source.copy(watch.id, "", LongUnaryOperator.identity());
+        watch.returns.forEach((holderId, report) -> {
+            if (draft.takeBack(holderId, report, book.row.loweredVersion(), now) instanceof Outcome.Applied) {
+                batch.add(new Move.Return(holderId, report), Sizes.of(watch.id));
+            }
+        });
+        clearReturns(watch);
+        return draft;
+    }
+
+    private List<Claim> claims(Watch watch, Book book, Account draft, long now) {
+        Set<Long> holderIds = new TreeSet<>(watch.reporters(tables.holders::containsKey));
+        draft.leases().forEach(lease -> holderIds.add(lease.holderId()));
+        List<Claim> claims = new ArrayList<>();
+        for (long id : holderIds) {
+            if (isAvailable(tables.holder(id), book, now) && !watch.isIgnoringRecall(id, now)) {
+                claims.add(watch.claim(id, draft.leaseOf(id), now));
+            }
+        }
+        return claims;
+    }
+
+    private boolean isAvailable(Holder holder, Book book, long now) {
+        return !holder.severed && book.expiryNanos(holder) > now && sessions.isReachable(holder, now);
+    }
+
+    private static void addGrants(AccountId id, Plan plan, Batch batch) {
+        plan.grants().forEach((holderId, share) -> batch.add(new Move.Grant(id, holderId, share), Sizes.of(id)));
+    }
+
+    private boolean recall(Watch watch, Plan plan, long now) {
+        boolean any = false;
+        for (Map.Entry<Long, Share> recall : plan.recalls().entrySet()) {
+            if (watch.tryRecall(recall.getKey(), now)) {
+                advise(recall.getKey(), session -> session.advise(new Recall(watch.id, recall.getValue())));
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    private void sendOutlooks(Watch watch, Plan plan, long now) {
+        plan.prospects().forEach((holderId, prospect) -> {
+            if (watch.heardWithin(holderId, OUTLOOK_VALID_NANOS, now)) {
+                advise(
+                        holderId,
+                        session -> session.advise(
+                                new Outlook(watch.id, prospect.spare(), prospect.elsewhere(), OUTLOOK_VALID_NANOS)));
+            }
+        });
+    }
+
+    private void advise(long holderId, Consumer<Session> advice) {
+        Holder holder = tables.holders.get(holderId);
+        Session session = holder == null ? null : sessions.of(holder);
+        if (session != null) {
+            advice.accept(session);
+        }
+    }
+
+    private void review(Book book, long atNanos, long now) {
+        shortestLeaseNanos =
+                Math.min(shortestLeaseNanos, book.policy().leaseDuration().toNanos());
+        book.accounts.values().forEach(account -> lookAt(watch(account.id, now), atNanos));
+    }
+
+    private Watch watch(AccountId id, long now) {
+        return watches.computeIfAbsent(id, unused -> new Watch(id, watchesMade++, now));
+    }
+
+    private void lookSoon(Watch watch, long now) {
+        if (watch.id.isTemplate()) {
+            unsettledTemplates.add(watch);
+        }
+        lookAt(watch, watch.nextRoundNanos(now));
+    }
+
+    private void lookAt(Watch watch, long atNanos) {
+        if (atNanos < watch.dueAtNanos) {
+            schedule.remove(watch);
+            watch.dueAtNanos = atNanos;
+            schedule.add(watch);
+        }
+    }
+
+    private void clearReturns(Watch watch) {
+        watch.returns.keySet().forEach(id -> pendingReturnCounts.merge(id, -1, (a, b) -> a + b == 0 ? null : a + b));
+        watch.returns.clear();
+    }
+
+    private void drop(Watch watch) {
+        clearReturns(watch);
+        watches.remove(watch.id);
+        inDemand.remove(watch);
+        unsettledTemplates.remove(watch);
+    }
+}

@@ -1,0 +1,110 @@
+package io.headgate.core;
+
+import io.headgate.model.AccountId;
+import io.headgate.model.stream.AgentMessage;
+import io.headgate.model.stream.Event;
+import io.headgate.model.stream.LeaderMessage;
+import io.headgate.model.stream.Outlook;
+import io.headgate.model.stream.Recall;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One agent's open stream: how far its events have been sent, and the advice that waits behind them. */
+final class Session {
+    /** Heartbeats come at least every second. */
+    private static final long SILENT_AFTER_NANOS = 2_500_000_000L;
+
+    private static final long MAX_EVENT_BYTES_PER_MESSAGE = 512 * 1024;
+    private static final int MAX_ADVICE_PER_MESSAGE = 1_000;
+
+    /** A joiner's list of accounts may be long: send it only as fast as it is applied. */
+    private static final int MAX_UNACKNOWLEDGED_EVENTS = 10_000;
+
+    final Link link;
+    final AgentMessage.Hello hello;
+    final long openedAtNanos;
+
+    @Nullable
+    Holder holder;
+
+    long heardAtNanos;
+
+    private final Map<AccountId, Recall> recalls = new LinkedHashMap<>();
+    private final Map<AccountId, Outlook> outlooks = new LinkedHashMap<>();
+    private long appliedSequence;
+    private long sentSequence;
+    private boolean toldSettled;
+
+    Session(Link link, AgentMessage.Hello hello, long nowNanos) {
+        this.link = link;
+        this.hello = hello;
+        openedAtNanos = nowNanos;
+        heardAtNanos = nowNanos;
+        appliedSequence = hello.appliedSequence();
+    }
+
+    boolean isReachable(long nowNanos) {
+        return holder != null && nowNanos - heardAtNanos < SILENT_AFTER_NANOS;
+    }
+
+    void heard(long sequence, long nowNanos) {
+        appliedSequence = Math.max(appliedSequence, sequence);
+        heardAtNanos = nowNanos;
+    }
+
+    void advise(Recall recall) {
+        recalls.put(recall.account(), recall);
+    }
+
+    void advise(Outlook outlook) {
+        outlooks.put(outlook.account(), outlook);
+    }
+
+    /** Sends what is due. Advice goes only behind the last event, since it describes the ledger as it is now. */
+    void flush(Holder of, long incarnation, long epoch, boolean settled) {
+        Outbox outbox = of.outbox;
+        appliedSequence = Math.max(appliedSequence, outbox.firstSequence() - 1);
+        sentSequence = Math.max(sentSequence, appliedSequence);
+        while (true) {
+            long first = sentSequence + 1;
+            List<Event> events = new ArrayList<>();
+            long bytes = 0;
+            while (sentSequence + 1 < outbox.nextSequence()
+                    && bytes < MAX_EVENT_BYTES_PER_MESSAGE
+                    && sentSequence - appliedSequence < MAX_UNACKNOWLEDGED_EVENTS) {
+                Event event = outbox.get(++sentSequence);
+                events.add(event);
+                bytes += Sizes.of(event);
+            }
+            boolean caughtUp = sentSequence + 1 >= outbox.nextSequence();
+            boolean hasNews = !recalls.isEmpty() || !outlooks.isEmpty() || (settled && !toldSettled);
+            if (events.isEmpty() && !(caughtUp && hasNews)) {
+                return;
+            }
+            toldSettled |= settled && caughtUp;
+            link.send(new LeaderMessage.Update(
+                    incarnation,
+                    epoch,
+                    hello.nonce(),
+                    of.id,
+                    first,
+                    events,
+                    caughtUp ? take(recalls) : List.of(),
+                    caughtUp ? take(outlooks) : List.of(),
+                    toldSettled));
+        }
+    }
+
+    private static <T> List<T> take(Map<AccountId, T> advice) {
+        List<T> taken = new ArrayList<>();
+        for (Iterator<T> next = advice.values().iterator(); next.hasNext() && taken.size() < MAX_ADVICE_PER_MESSAGE; ) {
+            taken.add(next.next());
+            next.remove();
+        }
+        return taken;
+    }
+}

@@ -1,0 +1,152 @@
+package io.headgate.core;
+
+import io.headgate.core.allocator.Claim;
+import io.headgate.model.AccountId;
+import io.headgate.model.Refill;
+import io.headgate.model.Share;
+import io.headgate.model.Units;
+import io.headgate.model.log.Lease;
+import io.headgate.model.stream.Demand;
+import io.headgate.model.stream.Demand.Pressure;
+import io.headgate.model.stream.LeaseReturn;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The leader's soft state for one account. A new leader starts without it, and loses only some round trips. */
+final class Watch {
+    /** A holder with any demand repeats it every second. */
+    private static final long DEMAND_STALE_NANOS = 3_000_000_000L;
+
+    /** A saturated holder that has had a request since would have said so by now. */
+    private static final long STILL_SPENDING_NANOS = 1_000_000_000L;
+
+    /** After this long a recall is sent again, and its holder's share is no longer counted on. */
+    static final long RECALL_OVERDUE_NANOS = 1_000_000_000L;
+
+    /** Ledger work for a key is capped at 25 rounds a second, after a first 20, whatever its request rate. */
+    private static final long ROUND_NANOS = 40_000_000;
+
+    private static final long ROUNDS_AHEAD_NANOS = 20 * ROUND_NANOS;
+
+    private record Sighting(Demand demand, long atNanos, long emptyMicros) {}
+
+    private record OpenRecall(long firstAtNanos, long lastAtNanos) {}
+
+    final AccountId id;
+    final long order;
+
+    /** The newest uncommitted return of each holder. */
+    final Map<Long, LeaseReturn> returns = new TreeMap<>();
+
+    String label = "";
+    long dueAtNanos = Long.MAX_VALUE;
+    long lastDemandAtNanos;
+
+    private final Map<Long, Sighting> sightings = new TreeMap<>();
+    private final Map<Long, OpenRecall> recalls = new TreeMap<>();
+    private long roundsBookedToNanos;
+
+    Watch(AccountId id, long order, long nowNanos) {
+        this.id = id;
+        this.order = order;
+        this.lastDemandAtNanos = nowNanos;
+    }
+
+    void sighted(long holderId, Demand demand, long nowNanos) {
+        sightings.put(holderId, new Sighting(demand, nowNanos, demand.emptyMicros()));
+        answered(holderId);
+        if (demand.rate() > 0 || demand.wantedMicros() > 0) {
+            label = demand.label();
+            lastDemandAtNanos = nowNanos;
+        }
+    }
+
+    void granted(long holderId, Share share) {
+        sightings.computeIfPresent(
+                holderId,
+                (id, old) -> new Sighting(
+                        old.demand(),
+                        old.atNanos(),
+                        Math.min(Units.MAX_BURST_MICROS, old.emptyMicros() + share.emptyBurst())));
+    }
+
+    /** Notes a recall to the holder, unless one is on its way already. */
+    boolean tryRecall(long holderId, long nowNanos) {
+        OpenRecall open = recalls.get(holderId);
+        if (open != null && nowNanos - open.lastAtNanos() < RECALL_OVERDUE_NANOS) {
+            return false;
+        }
+        recalls.put(holderId, new OpenRecall(open == null ? nowNanos : open.firstAtNanos(), nowNanos));
+        return true;
+    }
+
+    void answered(long holderId) {
+        recalls.remove(holderId);
+    }
+
+    /** Whether the holder has let a recall go unanswered. It gets another chance every few seconds. */
+    boolean isIgnoringRecall(long holderId, long nowNanos) {
+        OpenRecall open = recalls.get(holderId);
+        return open != null
+                && nowNanos - open.firstAtNanos() >= RECALL_OVERDUE_NANOS
+                && nowNanos - open.lastAtNanos() < 2 * RECALL_OVERDUE_NANOS;
+    }
+
+    /** The holders that have said something of this key, less those that are gone. */
+    Set<Long> reporters(Predicate<Long> exists) {
+        sightings.keySet().removeIf(exists.negate());
+        recalls.keySet().removeIf(exists.negate());
+        return sightings.keySet();
+    }
+
+    boolean heardWithin(long holderId, long nanos, long nowNanos) {
+        Sighting sighting = sightings.get(holderId);
+        return sighting != null && nowNanos - sighting.atNanos() < nanos;
+    }
+
+    void bookRound(long nowNanos) {
+        roundsBookedToNanos = Math.max(roundsBookedToNanos, nowNanos) + ROUND_NANOS;
+    }
+
+    long nextRoundNanos(long nowNanos) {
+        return Math.max(nowNanos, roundsBookedToNanos - ROUNDS_AHEAD_NANOS);
+    }
+
+    /** What the allocator should believe of a holder. When in doubt it has more tokens, so that they are gathered. */
+    Claim claim(long holderId, @Nullable Lease lease, long nowNanos) {
+        long rate = lease == null ? 0 : lease.rate();
+        long burst = lease == null ? 0 : lease.burst();
+        long tenure = lease == null ? 0 : nowNanos - lease.grantedAtNanos();
+        Sighting sighting = sightings.get(holderId);
+        if (sighting == null) {
+            return Claim.idle(holderId, new Share(rate, burst, burst));
+        }
+        Demand demand = sighting.demand();
+        long age = nowNanos - sighting.atNanos();
+        long reported = Math.max(0, burst - sighting.emptyMicros());
+        long tokens = Math.min(burst, reported + Refill.at(rate).earned(age, 0));
+        if (age > DEMAND_STALE_NANOS) {
+            return Claim.idle(holderId, new Share(rate, burst, tokens));
+        }
+        Pressure pressure = demand.pressure();
+        if (pressure == Pressure.SATURATED && tokens >= demand.costMicros()) {
+            if (age < STILL_SPENDING_NANOS && demand.rate() > rate) {
+                tokens = reported;
+            } else {
+                pressure = Pressure.EASY;
+            }
+        }
+        return new Claim(
+                holderId,
+                new Share(rate, burst, tokens),
+                demand.rate(),
+                demand.costMicros(),
+                demand.wantedMicros(),
+                pressure,
+                Math.min(demand.sinceAdmissionNanos(), Long.MAX_VALUE / 2) + age,
+                tenure);
+    }
+}
