@@ -12,6 +12,11 @@
   <artifactId>headgate-chaos-tests</artifactId>
   <description>Real processes under faults, judged by their admissions alone.</description>
 
+  <properties>
+    <traces.dir>${project.basedir}/../../shared/traces</traces.dir>
+    <traces.scale>20</traces.scale>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.headgate</groupId>
@@ -23,5 +28,60 @@
       <artifactId>headgate-simulator</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-csv</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <traces.dir>${traces.dir}</traces.dir>
+            <traces.scale>${traces.scale}</traces.scale>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- Measurements need a quiet machine, so they run only when asked for: -Dgroups=measure. -->
+    <profile>
+      <id>without-measurements</id>
+      <activation>
+        <property>
+          <name>!groups</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>measure</excludedGroups>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,55 @@
+package io.headgate.chaos.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** Runs operator commands against one cluster, each as a process of its own. */
+public final class Operator {
+    private static final long TIMEOUT_SECONDS = 120;
+
+    private final String coordinators;
+    private final Path logs;
+
+    /** The leader as {@code cluster status} names it. */
+    public record Leadership(String leader, long epoch) {}
+
+    Operator(String coordinators, Path logs) {
+        this.coordinators = coordinators;
+        this.logs = logs;
+    }
+
+    /** Returns the command's standard output, and fails the test unless it exits with 0. */
+    public String run(String... command) throws IOException, InterruptedException {
+        List<String> arguments = new ArrayList<>(List.of(command));
+        arguments.addAll(List.of("--coordinators", coordinators));
+        Path output = Files.createTempFile(logs, command[0] + "-" + command[1] + "-", ".out");
+        Path log = logs.resolve("operator.log");
+        Process process = Program.start(arguments, log, output);
+        try {
+            assertThat(process.waitFor(TIMEOUT_SECONDS, TimeUnit.SECONDS))
+                    .as("%s ends", arguments)
+                    .isTrue();
+            assertThat(process.exitValue())
+                    .as("the exit code of %s:%n%s%s", arguments, Files.readString(output), Files.readString(log))
+                    .isZero();
+            return Files.readString(output);
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+
+    public Leadership leadership() throws IOException, InterruptedException {
+        JsonNode status = new ObjectMapper().readTree(run("cluster", "status", "-o", "json"));
+        assertThat(status.hasNonNull("leader")).as("a leader in %s", status).isTrue();
+        return new Leadership(
+                status.get("leader").asText(), status.required("epoch").asLong());
+    }
+}

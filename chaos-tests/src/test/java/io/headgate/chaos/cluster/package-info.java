@@ -1,0 +1,5 @@
+/** Coordinators and agents as local processes, the network between them, and the faults done to them. */
+@NullMarked
+package io.headgate.chaos.cluster;
+
+import org.jspecify.annotations.NullMarked;
