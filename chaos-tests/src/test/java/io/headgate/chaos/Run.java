@@ -1,0 +1,124 @@
+package io.headgate.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.headgate.chaos.cluster.LocalCluster;
+import io.headgate.chaos.history.Call;
+import io.headgate.chaos.history.History;
+import io.headgate.chaos.workload.Client;
+import io.headgate.chaos.workload.Plan;
+import io.headgate.simulator.check.Verdict;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** One cluster and its client, for all the tests of a class. What it leaves is in {@code target/runs/<class>}. */
+final class Run implements BeforeAllCallback, AfterAllCallback {
+    /** For what takes a second or two on a quiet machine. */
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final List<Plan> plans;
+    private Path folder;
+    private LocalCluster cluster;
+    private Client client;
+
+    /** The first plan must apply to every key of its scope. */
+    Run(List<Plan> plans) {
+        this.plans = plans;
+    }
+
+    @Override
+    public void beforeAll(ExtensionContext context) throws Exception {
+        folder = Path.of("target", "runs", context.getRequiredTestClass().getSimpleName())
+                .toAbsolutePath();
+        Files.createDirectories(folder);
+        try (Stream<Path> old = Files.walk(folder)) {
+            for (Path path : old.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(path);
+            }
+        }
+        Path policyFile = Files.createDirectories(folder).resolve("policies.json");
+        Plan.writePolicyFile(plans, policyFile);
+        cluster = new LocalCluster(folder);
+        cluster.start(policyFile);
+        try (Client unrecorded = new Client(cluster.agentAddresses())) {
+            LocalCluster.REGIONS.forEach(region -> awaitPolicies(unrecorded, region));
+        }
+        client = new Client(cluster.agentAddresses());
+    }
+
+    /** JUnit calls this even when the start failed. */
+    @Override
+    public void afterAll(ExtensionContext context) throws Exception {
+        if (cluster != null) {
+            cluster.close();
+        }
+        if (client != null) {
+            client.close();
+            client.history().save(folder.resolve("history.jsonl"));
+        }
+    }
+
+    LocalCluster cluster() {
+        return cluster;
+    }
+
+    Client client() {
+        return client;
+    }
+
+    /** Prints a figure, and adds it to the run's {@code report.txt}. */
+    void report(String figure, double value, String unit) throws IOException {
+        report(figure, String.format(Locale.ROOT, "%.2f", value), unit);
+    }
+
+    void report(String figure, long count, String unit) throws IOException {
+        report(figure, Long.toString(count), unit);
+    }
+
+    private void report(String figure, String value, String unit) throws IOException {
+        String line = String.format(Locale.ROOT, "%-72s %12s %s%n", figure, value, unit);
+        System.out.print(line);
+        Files.writeString(folder.resolve("report.txt"), line, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+
+    /** Fails unless the policy decided every call, and the admissions, of which there must be one, fit its ceiling. */
+    static Verdict assertCeilingHolds(Plan plan, History oneKey) {
+        // A lost answer may have been an admission, and the checker would not see it.
+        assertThat(oneKey.calls().stream()
+                        .filter(call -> !decidedByPolicy(call))
+                        .limit(10))
+                .as("calls that %s did not decide", plan.id())
+                .isEmpty();
+        Verdict verdict = plan.checker().check(oneKey.admissions());
+        assertThat(verdict.holds())
+                .as("the ceiling of %s holds: %s", plan.id(), verdict)
+                .isTrue();
+        return verdict;
+    }
+
+    private static boolean decidedByPolicy(Call call) {
+        return call.refused() || (call.admitted() && call.reason().equals("ok"));
+    }
+
+    /** An agent is ready once it has any set of policies, even the empty one from before the apply. */
+    private void awaitPolicies(Client probe, String region) {
+        Plan plan = plans.get(0);
+        // This cost is refused from the policy alone, so the ledger is still untouched when the first test starts.
+        await("policies in " + region)
+                .atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(20))
+                .until(() -> probe.call(region, plan.ask("192.0.2.1", plan.burst() + 1)), Call::refused);
+    }
+}
