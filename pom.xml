@@ -267,5 +267,17 @@
         </plugins>
       </build>
     </profile>
+    <!-- Unchecked classes go elsewhere, or a later full build would take them as up to date. -->
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <build>
+        <directory>${project.basedir}/target/quick</directory>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -167,6 +167,12 @@ public final class Leader {
         }
     }
 
+    /** How long {@link #propose} has nothing to do, unless there is input first. */
+    public long nanosUntilDue(long nowNanos) {
+        long due = Math.min(Math.min(idleEntryDueNanos, expiryCheckDueNanos), planner.nextLookNanos());
+        return inFlight != null ? Long.MAX_VALUE : Math.max(0, due - ledgerTime(nowNanos));
+    }
+
     public List<AgentView> agents(long nowNanos) {
         long now = ledgerTime(nowNanos);
         return tables.holders.values().stream()
@@ -233,10 +239,11 @@ public final class Leader {
             return true;
         });
         if (now >= expiryCheckDueNanos) {
-            expiryCheckDueNanos = now + EXPIRY_CHECK_NANOS;
+            expiryCheckDueNanos = now + IDLE_ENTRY_NANOS;
             for (Holder holder : tables.holders.values()) {
-                if (now - holder.renewedAtNanos >= planner.shortestLeaseNanos()
-                        && ledger.holderRules.isDue(holder, now)) {
+                long soonest = holder.renewedAtNanos + planner.shortestLeaseNanos();
+                expiryCheckDueNanos = Math.min(expiryCheckDueNanos, soonest > now ? soonest : now + EXPIRY_CHECK_NANOS);
+                if (soonest <= now && ledger.holderRules.isDue(holder, now)) {
                     batch.add(new Move.Expire(holder.id), HOLDER_MOVE_BYTES);
                 }
             }

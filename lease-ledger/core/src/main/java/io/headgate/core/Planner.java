@@ -63,6 +63,10 @@ final class Planner {
         return shortestLeaseNanos;
     }
 
+    long nextLookNanos() {
+        return schedule.isEmpty() ? Long.MAX_VALUE : schedule.first().dueAtNanos;
+    }
+
     boolean standingLeasesSettled() {
         return unsettledTemplates.isEmpty();
     }
@@ -143,7 +147,7 @@ final class Planner {
     void plan(Batch batch, long now) {
         List<Watch> templates = new ArrayList<>();
         for (int plans = 0; plans < MAX_PLANS_PER_ENTRY && !batch.isFull(); plans++) {
-            if (schedule.isEmpty() || schedule.first().dueAtNanos > now) {
+            if (nextLookNanos() > now) {
                 break;
             }
             Watch watch = Objects.requireNonNull(schedule.pollFirst());

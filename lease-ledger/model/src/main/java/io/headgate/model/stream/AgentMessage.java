@@ -24,13 +24,13 @@ public sealed interface AgentMessage {
         private static final Pattern REGION = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
 
         public Hello {
-            checkRegion(region);
+            checkNames(region, name);
+        }
+
+        public static void checkNames(String region, String name) {
             if (name.length() > MAX_NAME_CHARS) {
                 throw new IllegalArgumentException("an agent's name has at most " + MAX_NAME_CHARS + " characters");
             }
-        }
-
-        public static void checkRegion(String region) {
             if (!REGION.matcher(region).matches()) {
                 throw new IllegalArgumentException(
                         "a region has 1 to 63 letters, digits or . _ - and starts with a letter or digit");

@@ -1,0 +1,284 @@
+package io.headgate.agent;
+
+import io.headgate.model.policy.Policy;
+import io.headgate.model.stream.AgentMessage;
+import io.headgate.model.stream.Demand;
+import io.headgate.model.stream.LeaderMessage;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All of a region agent's logic, with no thread, clock or I/O of its own, so that the simulator runs the same code as
+ * production. Applications use {@code Limiter}, which hosts one of these; this class may change in any release.
+ *
+ * <p>Any thread may decide and read the counters. Everything else belongs to one control thread.
+ */
+public final class Agent {
+    /** Every policy's keys are swept once in 64 of these. */
+    private static final long SWEEP_NANOS = 150_000_000;
+
+    /** A wall clock that gains this much on the monotonic one means that the host was suspended. */
+    private static final long SUSPEND_NANOS = 500_000_000;
+
+    /**
+     * What an agent is, and its caps.
+     *
+     * @param maxTrackedKeys for each policy, the most keys whose use of a standing lease is remembered exactly
+     * @param maxWaiters the most requests that may wait for a lease at once
+     */
+    public record Settings(String region, String name, int maxTrackedKeys, int maxWaiters) {
+        public static final int DEFAULT_MAX_TRACKED_KEYS = 4_000_000;
+        public static final int DEFAULT_MAX_WAITERS = 10_000;
+        public static final int MOST_TRACKED_KEYS = 200_000_000;
+
+        public Settings {
+            AgentMessage.Hello.checkNames(region, name);
+            if (maxTrackedKeys < 1 || maxTrackedKeys > MOST_TRACKED_KEYS) {
+                throw new IllegalArgumentException("the cap on tracked keys must be from 1 to " + MOST_TRACKED_KEYS);
+            }
+            if (maxWaiters < 0) {
+                throw new IllegalArgumentException("the cap on waiting requests must not be negative");
+            }
+        }
+    }
+
+    /** What an agent needs of the process around it. None of these may call back into the agent. */
+    public interface Host {
+        /** A monotonic clock, read on any thread. */
+        long nanos();
+
+        long wallMillis();
+
+        long newNonce();
+
+        /** Asks, from any thread, for a {@link #step} soon. */
+        void wake();
+
+        void send(AgentMessage message);
+
+        /** The stream is silent or leads to a deposed leader: drop it, and try the next coordinator. */
+        void reconnect();
+    }
+
+    /** What other threads may read of the policies. */
+    private record Published(List<Allowance> allowances, Validity validity, int policies, long validForNanos) {}
+
+    private final Settings settings;
+    private final Host host;
+    private final LongSupplier clock;
+    private final Asks asks;
+    private final Decider decider;
+    private final Reviews reviews;
+
+    private Uplink uplink;
+    private Holdings holdings;
+    private long incarnation;
+    private boolean left;
+    private long wallMinusMonotonicNanos;
+    private long sweepDueNanos;
+    private int sweepTurn;
+
+    private volatile @Nullable Published published;
+    private volatile boolean settled;
+    private volatile long epoch;
+    private volatile long accounts;
+
+    public Agent(Settings settings, Host host) {
+        this.settings = settings;
+        this.host = host;
+        this.clock = host::nanos;
+        this.asks = new Asks(settings.maxWaiters(), host::wake);
+        this.decider = new Decider(clock, asks);
+        this.uplink = new Uplink(settings, host);
+        this.reviews = new Reviews(asks, decider, clock, this::report);
+        this.holdings = new Holdings(settings.maxTrackedKeys(), clock, reviews);
+        this.sweepDueNanos = host.nanos();
+        this.wallMinusMonotonicNanos = host.wallMillis() * 1_000_000 - sweepDueNanos;
+    }
+
+    /** Decides at once. If the key may have tokens elsewhere, it refuses and has them fetched for next time. */
+    public boolean tryAcquire(Request request, @Nullable Decision into) {
+        return decider.decideNow(request, into);
+    }
+
+    /**
+     * Returns null with the decision in {@code into}, or else a future for a request that waits for a lease, for at
+     * most {@code maxWaitNanos} and the policy's {@code max_wait}. The future completes on the control thread.
+     */
+    public @Nullable CompletableFuture<Decision> tryAcquireOrWait(Request request, Decision into, long maxWaitNanos) {
+        Waiter waiter = decider.decideOrPark(request, into, maxWaitNanos);
+        return waiter == null ? null : waiter.future();
+    }
+
+    /** Whether it has the policies and its standing leases, and the longest-lived of them are valid. */
+    public boolean isReady() {
+        Published now = published;
+        return settled && now != null && now.validity().leftNanos(now.validForNanos(), host.nanos()) > 0;
+    }
+
+    public long decisions(Reason reason) {
+        return decider.count(reason).sum();
+    }
+
+    public long waitedDecisions() {
+        return decider.waitedCount();
+    }
+
+    public int waiters() {
+        return asks.waiters();
+    }
+
+    public long trackedKeys() {
+        return sum(KeyTable::size);
+    }
+
+    /** Keys forgotten before they had refilled, under the policies now in force. */
+    public long evictions() {
+        return sum(KeyTable::evictions);
+    }
+
+    public long accounts() {
+        return accounts;
+    }
+
+    public long epoch() {
+        return epoch;
+    }
+
+    public int policies() {
+        Published now = published;
+        return now == null ? 0 : now.policies();
+    }
+
+    /** A new stream is open. */
+    public void connected() {
+        holdings.returns.resendAll();
+        uplink.open(host.nanos());
+    }
+
+    public void disconnected() {
+        uplink.close();
+    }
+
+    public void receive(LeaderMessage message) {
+        if (left || message.nonce() != uplink.nonce) {
+            return;
+        }
+        if (message.incarnation() == incarnation && message.epoch() < epoch) {
+            uplink.close();
+            host.reconnect();
+        } else if (message instanceof LeaderMessage.Update update) {
+            if (message.incarnation() == incarnation || !uplink.hasJoined()) {
+                incarnation = update.incarnation();
+                epoch = update.epoch();
+                apply(update);
+            }
+        } else if (uplink.hasJoined()) {
+            // A join that was refused is tried again when its stream falls silent.
+            startAnew();
+        }
+    }
+
+    /** Does what is due, and returns the nanos until it should be called again at the latest. */
+    public long step() {
+        checkForSuspend();
+        long reviewInNanos = reviews.run();
+        long now = host.nanos();
+        long sendInNanos = left ? Long.MAX_VALUE : uplink.flush(holdings, false, now);
+        if (now - sweepDueNanos >= 0) {
+            sweepDueNanos = now + SWEEP_NANOS;
+            sweepTurn = (sweepTurn + 1) % Allowance.MAX_SHARDS;
+            holdings.allowances().forEach(allowance -> allowance.sweep(sweepTurn, clock));
+        }
+        return Math.min(Math.min(reviewInNanos, sendInNanos), sweepDueNanos - now);
+    }
+
+    /** Stops deciding, answers the waiters, and sends every lease back with its tokens. */
+    public void leave() {
+        if (!left) {
+            left = true;
+            holdings.retire();
+            holdings.allowances().forEach(allowance -> allowance.returnEverything(clock));
+            holdings.returns.resendAll();
+            uplink.flush(holdings, true, host.nanos());
+            reviews.releaseWaiters();
+        }
+    }
+
+    private void apply(LeaderMessage.Update update) {
+        checkForSuspend();
+        boolean current = uplink.receive(update, holdings::apply, host.nanos());
+        if (current) {
+            decider.leaderHeardAtNanos = host.nanos();
+            holdings.advise(update.recalls(), update.outlooks());
+        }
+        RuleSet rules = holdings.takeChangedRules();
+        if (rules != null) {
+            publish(rules);
+        }
+        accounts = holdings.accounts();
+        if (current && update.settled()) {
+            settled = true;
+        }
+    }
+
+    private void publish(RuleSet rules) {
+        List<Allowance> inForce = holdings.allowances().stream()
+                .filter(allowance -> !allowance.isDeleted())
+                .toList();
+        long usual = Policy.DEFAULT_LEASE_DURATION.toNanos();
+        uplink.paceHeartbeats(
+                inForce.stream()
+                        .mapToLong(allowance -> allowance.validForNanos)
+                        .min()
+                        .orElse(usual),
+                host.nanos());
+        decider.rules = rules;
+        published = new Published(
+                inForce,
+                holdings.validity,
+                inForce.size(),
+                inForce.stream()
+                        .mapToLong(allowance -> allowance.validForNanos)
+                        .max()
+                        .orElse(usual));
+    }
+
+    /** The old rules stay, with no valid lease, until the new holder has its own: never "no policy" in between. */
+    private void startAnew() {
+        settled = false;
+        holdings.retire();
+        holdings = new Holdings(settings.maxTrackedKeys(), clock, reviews);
+        uplink = new Uplink(settings, host);
+        uplink.open(host.nanos());
+    }
+
+    /** A suspend stops the monotonic clock while the ledger's runs on, so the leases may have expired unnoticed. */
+    private void checkForSuspend() {
+        // A pause between the readings must not look like a jump, now or at the next check.
+        long before = host.nanos();
+        long wallNanos = host.wallMillis() * 1_000_000;
+        long now = host.nanos();
+        if (wallNanos - now - wallMinusMonotonicNanos > SUSPEND_NANOS) {
+            holdings.validity.revoke(now);
+            uplink.heartbeatNow(now + 1);
+        }
+        wallMinusMonotonicNanos = wallNanos - before;
+    }
+
+    private void report(Demand demand) {
+        uplink.report(demand);
+    }
+
+    private long sum(ToLongFunction<KeyTable> figure) {
+        Published now = published;
+        return now == null
+                ? 0
+                : now.allowances().stream()
+                        .mapToLong(allowance -> allowance.sum(figure))
+                        .sum();
+    }
+}

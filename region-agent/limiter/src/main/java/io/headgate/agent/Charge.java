@@ -1,0 +1,165 @@
+package io.headgate.agent;
+
+import io.headgate.model.Share;
+import io.headgate.model.Units;
+import org.jspecify.annotations.Nullable;
+
+/** One policy's part in the decision being made: one key's balance, read and then debited under its shard's lock. */
+final class Charge {
+    /** A move loses the refill of its time in transit, so a retry time that counts on one allows for that. */
+    private static final long GATHER_ALLOWANCE_NANOS = 300_000_000;
+
+    /** A retry time this short is worth giving even though a lease may come sooner. */
+    private static final long SHORT_RETRY_NANOS = 1_000_000_000;
+
+    /** How the request stands with one policy. */
+    enum Standing {
+        FITS,
+        /** This holder is short, and the leader may find the rest. */
+        SHORT,
+        EXHAUSTED,
+        LAPSED,
+        TOO_COSTLY
+    }
+
+    Rule rule;
+    Allowance allowance;
+    Shard shard;
+    long key;
+    boolean replaced;
+
+    Standing standing = Standing.FITS;
+
+    @Nullable
+    BusyKey busy;
+
+    long tokens;
+
+    private long credit;
+    private long fullAt;
+    private int index;
+
+    Charge(Rule rule, long key) {
+        this.rule = rule;
+        this.allowance = rule.allowance;
+        this.shard = allowance.shardOf(key);
+    }
+
+    void aim(Rule newRule, long newKey) {
+        if (rule != newRule) {
+            rule = newRule;
+            allowance = newRule.allowance;
+        }
+        key = newKey;
+        shard = allowance.shardOf(newKey);
+    }
+
+    /** Finds the key's state. Apart from {@link #fits}, so that the cache misses of several policies overlap. */
+    void locate() {
+        busy = shard.busy(key);
+        index = shard.table.find(key);
+    }
+
+    boolean fits(long costMicros, long nowNanos) {
+        Bucket bucket = bucket();
+        credit = bucket.credit(nowNanos);
+        fullAt = hasAccount() ? bucket.fullAt(credit) : shard.table.fullAt(index, bucket.fullAt(credit));
+        tokens = bucket.tokens(fullAt, credit);
+        // A policy that was deleted since the match no longer applies.
+        return (tokens >= costMicros && validNanos(nowNanos) > 0) || allowance.isDeleted();
+    }
+
+    /**
+     * Spends the cost. Returns for how long the key has been draining a standing slice that is about to run dry, or
+     * -1 if it is not.
+     */
+    long debit(long costMicros, long nowNanos) {
+        Bucket bucket = bucket();
+        tokens -= costMicros;
+        fullAt += costMicros;
+        if (hasAccount()) {
+            bucket.setFullAt(fullAt);
+            return -1;
+        }
+        long drainingNanos = nowNanos - shard.table.put(index, key, fullAt, bucket.fullAt(credit), nowNanos);
+        // One request is no trend, and a key that asked on the strength of it would cost a ledger write.
+        boolean runningDry = tokens < bucket.burst() / 4
+                && spentMicros() > costMicros
+                && !holdsWholeLimit()
+                && (double) tokens * drainingNanos < (double) spentMicros() * KeyDemand.ASK_AHEAD_NANOS;
+        return runningDry ? drainingNanos : -1;
+    }
+
+    /** What the key itself has taken from its standing slice and not yet got back. */
+    long spentMicros() {
+        return fullAt - shard.table.untrackedFullAt(bucket().fullAt(credit));
+    }
+
+    /** Sets {@link #standing} for a request that some policy refuses. */
+    void assess(long costMicros, boolean leaderInReach, long nowNanos) {
+        KeyDemand demand = demand();
+        if (fits(costMicros, nowNanos)) {
+            standing = Standing.FITS;
+        } else if (costMicros > allowance.limit.burst()) {
+            standing = Standing.TOO_COSTLY;
+        } else if (validNanos(nowNanos) <= 0) {
+            standing = Standing.LAPSED;
+        } else if (holdsWholeLimit() || !leaderInReach) {
+            standing = Standing.EXHAUSTED;
+        } else if (demand != null && demand.hasOutlook(nowNanos)) {
+            standing = tokens + demand.spareMicros(nowNanos) < costMicros ? Standing.EXHAUSTED : Standing.SHORT;
+        } else {
+            standing = Standing.SHORT;
+        }
+    }
+
+    /** When the cost will fit if nothing else is spent, or Long.MAX_VALUE if no time can be promised. */
+    long retryNanos(long costMicros, boolean leaderInReach, long nowNanos) {
+        Bucket bucket = bucket();
+        long here = costMicros > bucket.burst() ? Long.MAX_VALUE : bucket.nanosToEarn(costMicros - tokens);
+        KeyDemand demand = demand();
+        if (standing != Standing.EXHAUSTED) {
+            return standing == Standing.SHORT && here <= SHORT_RETRY_NANOS ? here : Long.MAX_VALUE;
+        } else if (holdsWholeLimit() || here <= GATHER_ALLOWANCE_NANOS) {
+            return here;
+        } else if (!leaderInReach || demand == null) {
+            return here < validNanos(nowNanos) ? here : Long.MAX_VALUE;
+        }
+        long gathered =
+                demand.nanosUntilGatherable(new Share(bucket.rate(), bucket.burst(), tokens), costMicros, nowNanos);
+        return gathered < here - GATHER_ALLOWANCE_NANOS && gathered != Long.MAX_VALUE
+                ? gathered + GATHER_ALLOWANCE_NANOS
+                : here;
+    }
+
+    /** Whole tokens, here and known to be spare elsewhere. */
+    long remaining(long nowNanos) {
+        KeyDemand demand = demand();
+        long spare = demand == null ? 0 : demand.spareMicros(nowNanos);
+        return standing == Standing.LAPSED
+                ? 0
+                : Math.min(allowance.limit.burst(), tokens + spare) / Units.MICROS_PER_TOKEN;
+    }
+
+    @Nullable
+    KeyDemand demand() {
+        return busy == null ? null : busy.demand;
+    }
+
+    boolean hasAccount() {
+        return busy != null && busy.lease != null;
+    }
+
+    /** Then this holder knows all there is to know of the key. */
+    boolean holdsWholeLimit() {
+        return bucket().burst() >= allowance.limit.burst() && bucket().rate() >= allowance.limit.rate();
+    }
+
+    private long validNanos(long nowNanos) {
+        return allowance.validity.leftNanos(allowance.validForNanos, nowNanos);
+    }
+
+    private Bucket bucket() {
+        return busy != null && busy.lease != null ? busy.lease.bucket : allowance.standing.bucket;
+    }
+}

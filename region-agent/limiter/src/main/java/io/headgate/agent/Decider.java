@@ -1,0 +1,186 @@
+package io.headgate.agent;
+
+import java.util.Arrays;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes decisions, on any thread. It locks one shard for each policy that applies, reads the clock, and checks and
+ * debits them all at that one instant, so a request that one policy refuses never touches another. The clock is read
+ * under the locks: a thread that paused with an older reading could back-date its debit.
+ */
+final class Decider {
+    /** Covers an election. After a longer silence, waiting for the leader would only add delay to refusals. */
+    private static final long LEADER_IN_REACH_NANOS = 3_500_000_000L;
+
+    @SuppressWarnings("ThreadLocalUsage") // One for each agent: a static one would keep closed agents' tables alive.
+    private final ThreadLocal<Charges> scratch = ThreadLocal.withInitial(Charges::new);
+
+    private final LongSupplier clock;
+    private final Asks asks;
+    private final LongAdder[] decisions = new LongAdder[Reason.values().length];
+    private final LongAdder waited = new LongAdder();
+
+    volatile @Nullable RuleSet rules;
+    volatile long leaderHeardAtNanos;
+
+    Decider(LongSupplier clock, Asks asks) {
+        this.clock = clock;
+        this.asks = asks;
+        Arrays.setAll(decisions, reason -> new LongAdder());
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    LongAdder count(Reason reason) {
+        return decisions[reason.ordinal()];
+    }
+
+    long waitedCount() {
+        return waited.sum();
+    }
+
+    boolean decideNow(Request request, @Nullable Decision into) {
+        Charges charges = scratch.get();
+        Decision decision = into == null ? charges.unread : into;
+        decide(request, charges, decision, 0, null);
+        return decision.allowed();
+    }
+
+    /** Returns null once the decision is in {@code into}, or else the waiter that the request has become. */
+    @Nullable
+    Waiter decideOrPark(Request request, Decision into, long maxWaitNanos) {
+        return decide(request, scratch.get(), into, maxWaitNanos, null);
+    }
+
+    /** Decides a waiter that has been taken out of its queue, or parks it again. */
+    void retry(Waiter waiter) {
+        Decision decision = new Decision();
+        if (decide(waiter.request(), scratch.get(), decision, 0, waiter) == null) {
+            decision.markWaited();
+            waited.increment();
+            asks.waiterDone();
+            waiter.future().complete(decision);
+        }
+    }
+
+    private @Nullable Waiter decide(
+            Request request, Charges charges, Decision into, long maxWaitNanos, @Nullable Waiter retrying) {
+        RuleSet current = rules;
+        if (current == null) {
+            into.set(Reason.NOT_READY, null, Decision.UNKNOWN, Decision.UNKNOWN);
+            count(Reason.NOT_READY).increment();
+            return null;
+        }
+        current.match(request, charges);
+        long cost = request.costMicros();
+        charges.lock();
+        try {
+            for (int i = 0; i < charges.count(); i++) {
+                charges.get(i).locate();
+            }
+            long now = clock.getAsLong();
+            boolean allFit = true;
+            for (int i = 0; i < charges.count(); i++) {
+                allFit &= charges.get(i).fits(cost, now);
+            }
+            if (allFit) {
+                admit(charges, cost, retrying == null, into, now);
+            } else {
+                Waiter waiter = parkOrRefuse(charges, cost, maxWaitNanos, retrying, into, now);
+                if (waiter != null) {
+                    return waiter;
+                }
+            }
+        } finally {
+            charges.unlock();
+        }
+        count(into.reason()).increment();
+        return null;
+    }
+
+    private void admit(Charges charges, long cost, boolean isNew, Decision into, long now) {
+        String tightest = null;
+        long least = Decision.UNKNOWN;
+        for (int i = 0; i < charges.count(); i++) {
+            Charge charge = charges.get(i);
+            if (charge.allowance.isDeleted()) {
+                continue;
+            }
+            charge.standing = Charge.Standing.FITS;
+            if (cost > 0) {
+                long drainingNanos = charge.debit(cost, now);
+                if (charge.busy != null || drainingNanos >= 0) {
+                    asks.admitted(charge, charges.subject, cost, isNew, drainingNanos, now);
+                }
+            }
+            long remaining = charge.remaining(now);
+            if (tightest == null || remaining < least) {
+                tightest = charge.allowance.policyId;
+                least = remaining;
+            }
+        }
+        into.set(tightest == null ? Reason.NO_POLICY : Reason.OK, tightest, least, 0);
+    }
+
+    private @Nullable Waiter parkOrRefuse(
+            Charges charges, long cost, long maxWaitNanos, @Nullable Waiter retrying, Decision into, long now) {
+        boolean leaderInReach = now - leaderHeardAtNanos < LEADER_IN_REACH_NANOS;
+        boolean hopeful = true;
+        long waitNanos = maxWaitNanos;
+        for (int i = 0; i < charges.count(); i++) {
+            Charge charge = charges.get(i);
+            charge.assess(cost, leaderInReach, now);
+            if (charge.standing == Charge.Standing.SHORT) {
+                waitNanos = Math.min(waitNanos, charge.allowance.maxWaitNanos);
+            } else if (charge.standing != Charge.Standing.FITS) {
+                hopeful = false;
+            }
+        }
+        // Nothing is fetched for a request that another policy refuses anyway.
+        Waiter waiter = hopeful ? asks.fetch(charges, cost, waitNanos, retrying, now) : null;
+        if (waiter == null) {
+            refuse(charges, cost, hopeful, retrying == null, leaderInReach, into, now);
+        }
+        return waiter;
+    }
+
+    /** Names the policy that will refuse for longest, since no earlier retry can succeed. */
+    private void refuse(
+            Charges charges,
+            long cost,
+            boolean hopeful,
+            boolean isNew,
+            boolean leaderInReach,
+            Decision into,
+            long now) {
+        long longest = -1;
+        for (int i = 0; i < charges.count(); i++) {
+            Charge charge = charges.get(i);
+            if (charge.standing == Charge.Standing.TOO_COSTLY) {
+                into.set(Reason.COST_EXCEEDS_BURST, charge.allowance.policyId, charge.remaining(now), Decision.UNKNOWN);
+                return;
+            }
+        }
+        for (int i = 0; i < charges.count(); i++) {
+            Charge charge = charges.get(i);
+            if (charge.standing == Charge.Standing.FITS || (charge.standing == Charge.Standing.SHORT && !hopeful)) {
+                continue;
+            }
+            boolean exhausted = charge.standing == Charge.Standing.EXHAUSTED;
+            if (exhausted && charge.busy != null) {
+                asks.exhausted(charge, charges.subject, cost, isNew, now);
+            }
+            long retry = charge.retryNanos(cost, leaderInReach, now);
+            if (retry > longest) {
+                longest = retry;
+                boolean known = retry != Long.MAX_VALUE;
+                into.set(
+                        exhausted && known ? Reason.RATE_EXCEEDED : Reason.NO_LEASE,
+                        charge.allowance.policyId,
+                        charge.remaining(now),
+                        known ? retry : Decision.UNKNOWN);
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.headgate.agent;
+
+import io.headgate.model.Units;
+
+/**
+ * Estimates one key's demand over its last few hundred requests. Demand is zero once the key has been silent for
+ * much longer than is usual for it, so a shift of steady traffic shows at once while batches do not look like one.
+ */
+final class DemandMeter {
+    private static final int WINDOW_REQUESTS = 200;
+    private static final long WINDOW_NANOS = 600_000_000;
+    private static final long SHORTEST_SPAN_NANOS = 100_000_000;
+    private static final long LEAST_PATIENCE_NANOS = 150_000_000;
+    private static final long PATIENCE_AFTER_ONE_NANOS = 1_000_000_000;
+
+    private final long memoryNanos;
+    private double micros;
+    private long spanNanos;
+    private long requests;
+    private long lastAtNanos;
+    private long longestGapNanos;
+    private long longestEarlierGapNanos;
+
+    /** A silence longer than {@code memoryNanos} starts the estimate afresh. */
+    DemandMeter(long memoryNanos) {
+        this.memoryNanos = memoryNanos;
+    }
+
+    /** Takes over what is known of the requests that came before the meter was made. */
+    void seed(long spentMicros, long costMicros, long overNanos, long nowNanos) {
+        micros = spentMicros;
+        requests = Math.max(1, Math.min(WINDOW_REQUESTS, spentMicros / costMicros));
+        spanNanos = (long) (overNanos * Math.min(1, (double) requests * costMicros / spentMicros));
+        micros = Math.min(micros, (double) requests * costMicros);
+        lastAtNanos = nowNanos;
+    }
+
+    void note(long costMicros, long nowNanos) {
+        long gap = nowNanos - lastAtNanos;
+        if (requests == 0 || gap > memoryNanos) {
+            micros = 0;
+            spanNanos = 0;
+            requests = 0;
+            longestGapNanos = 0;
+            longestEarlierGapNanos = 0;
+        } else {
+            spanNanos += gap;
+            longestGapNanos = Math.max(longestGapNanos, gap);
+        }
+        micros += costMicros;
+        requests++;
+        lastAtNanos = nowNanos;
+        if (spanNanos > WINDOW_NANOS
+                && spanNanos > 8 * longestGapNanos
+                && (requests > WINDOW_REQUESTS || spanNanos > 8 * memoryNanos)) {
+            long kept = (requests + 1) / 2;
+            micros = micros * kept / requests;
+            spanNanos = (long) ((double) spanNanos * kept / requests);
+            requests = kept;
+            longestEarlierGapNanos = longestGapNanos;
+            longestGapNanos = 0;
+        }
+    }
+
+    /** In micros a day. */
+    long rate(long nowNanos) {
+        long silence = nowNanos - lastAtNanos;
+        if (silence >= patienceNanos()) {
+            return 0;
+        }
+        return Math.max(1, (long) (micros * Units.NANOS_PER_DAY / Math.max(SHORTEST_SPAN_NANOS, spanNanos + silence)));
+    }
+
+    long usualCostMicros() {
+        return Math.min(Units.MAX_BURST_MICROS, Math.round(micros / Math.max(1, requests)));
+    }
+
+    long patienceNanos() {
+        if (requests < 2) {
+            return PATIENCE_AFTER_ONE_NANOS;
+        }
+        long usual = Math.max(2 * Math.max(longestGapNanos, longestEarlierGapNanos), 8 * (spanNanos / (requests - 1)));
+        return Math.min(memoryNanos, Math.max(LEAST_PATIENCE_NANOS, usual));
+    }
+
+    long idleAtNanos() {
+        return lastAtNanos + patienceNanos();
+    }
+
+    long forgottenAtNanos() {
+        return lastAtNanos + memoryNanos;
+    }
+}

@@ -1,0 +1,174 @@
+package io.headgate.agent;
+
+import io.headgate.model.AccountId;
+import io.headgate.model.Refill;
+import io.headgate.model.Share;
+import io.headgate.model.Units;
+import io.headgate.model.stream.Demand;
+import io.headgate.model.stream.Demand.Pressure;
+import io.headgate.model.stream.Outlook;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a holder knows of the requests for one key, and of the key's capacity elsewhere. Guarded by the shard's lock. */
+final class KeyDemand {
+    /** Ask while the tokens will last this long: about two trips to the leader, and a commit. */
+    static final long ASK_AHEAD_NANOS = 400_000_000;
+
+    private static final long LEAST_MEMORY_NANOS = 5_000_000_000L;
+    private static final long MOST_MEMORY_NANOS = 60_000_000_000L;
+    private static final int MEMORY_REQUESTS = 50;
+    private static final long MISS_REMEMBERED_NANOS = 1_000_000_000;
+    private static final long SATURATED_WITHIN_NANOS = 250_000_000;
+
+    final BusyKey busy;
+    final AccountId account;
+    final String label;
+    final DemandMeter meter;
+
+    /** Whether it counts against the cap on keys that ask without having an account. */
+    final boolean countsAsAsk;
+
+    List<Waiter> waiters = new ArrayList<>(0);
+
+    /** Whether it is in the control thread's inbox. */
+    boolean signalled;
+
+    /** Whether the next review must report, and not only if something has changed. */
+    boolean urgent;
+
+    /** An admission that leaves fewer tokens than this needs a review. */
+    long lowWaterMicros = Long.MAX_VALUE;
+
+    long reviewAtNanos;
+    long order;
+
+    @Nullable
+    Demand reported;
+
+    long reportedAtNanos;
+
+    private long admittedAtNanos;
+    private long refusedAtNanos;
+    private boolean refused;
+    private long missedMicros;
+    private long missedAtNanos;
+
+    private @Nullable Outlook outlook;
+    private Refill spareRefill = Refill.NONE;
+    private long outlookAtNanos;
+
+    KeyDemand(BusyKey busy, String label, long costMicros, long nowNanos) {
+        this.busy = busy;
+        this.account = new AccountId(busy.allowance.policyId, busy.key);
+        this.label = label;
+        this.countsAsAsk = busy.lease == null;
+        long perRequestNanos = Math.min(
+                MOST_MEMORY_NANOS, Refill.at(busy.allowance.limit.rate()).nanosToEarn(costMicros));
+        this.meter = new DemandMeter(
+                Math.max(LEAST_MEMORY_NANOS, Math.min(MOST_MEMORY_NANOS, MEMORY_REQUESTS * perRequestNanos)));
+        this.admittedAtNanos = nowNanos;
+    }
+
+    void admitted(long nowNanos) {
+        admittedAtNanos = nowNanos;
+        missedMicros = 0;
+    }
+
+    /** The key was known to be exhausted. */
+    void refused(long nowNanos) {
+        refused = true;
+        refusedAtNanos = nowNanos;
+    }
+
+    /** A request could not wait for tokens that may exist elsewhere. Returns whether that is news. */
+    boolean missed(long costMicros, long nowNanos) {
+        boolean news = missedMicros == 0 || nowNanos - missedAtNanos > MISS_REMEMBERED_NANOS;
+        missedMicros = costMicros;
+        missedAtNanos = nowNanos;
+        return news;
+    }
+
+    void expect(@Nullable Outlook newOutlook, long nowNanos) {
+        outlook = newOutlook;
+        outlookAtNanos = nowNanos;
+        spareRefill =
+                newOutlook == null ? Refill.NONE : Refill.at(newOutlook.spare().rate());
+    }
+
+    /** Tokens that were given back can be asked for again, so the key must not look exhausted for want of them. */
+    void gaveBack(Share cut, long nowNanos) {
+        if (hasOutlook(nowNanos) && cut.tokens() >= meter.usualCostMicros()) {
+            expect(null, nowNanos);
+        }
+    }
+
+    boolean hasOutlook(long nowNanos) {
+        return outlook != null && nowNanos - outlookAtNanos < outlook.validForNanos();
+    }
+
+    /** The most that the leader could gather for this holder now, as far as is known. */
+    long spareMicros(long nowNanos) {
+        if (outlook == null || !hasOutlook(nowNanos)) {
+            return 0;
+        }
+        return Math.min(
+                outlook.spare().burst(), outlook.spare().tokens() + spareRefill.earned(nowNanos - outlookAtNanos, 0));
+    }
+
+    /** When this holder's share and the rest of the key will together hold the cost, or Long.MAX_VALUE. */
+    long nanosUntilGatherable(Share held, long costMicros, long nowNanos) {
+        if (outlook == null) {
+            return Long.MAX_VALUE;
+        }
+        Share rest = outlook.elsewhere();
+        Refill restRefill = Refill.at(rest.rate());
+        long restTokens = Math.min(rest.burst(), rest.tokens() + restRefill.earned(nowNanos - outlookAtNanos, 0));
+        // A side without rate adds no more than it has, and a side that is full adds nothing further.
+        long mostHere = held.rate() == 0 ? held.tokens() : held.burst();
+        long mostThere = rest.rate() == 0 ? restTokens : rest.burst();
+        if (mostHere + mostThere < costMicros) {
+            return Long.MAX_VALUE;
+        }
+        long together = Refill.at(Math.min(Units.MAX_RATE - rest.rate(), held.rate()) + rest.rate())
+                .nanosToEarn(costMicros - held.tokens() - restTokens);
+        return Math.max(
+                together,
+                Math.max(
+                        restRefill.nanosToEarn(costMicros - mostHere - restTokens),
+                        Refill.at(held.rate()).nanosToEarn(costMicros - mostThere - held.tokens())));
+    }
+
+    /** The key as the leader should see it now. Also sets the mark at which to look again. */
+    Demand describe(Share held, long nowNanos) {
+        long rate = meter.rate(nowNanos);
+        long cost = meter.usualCostMicros();
+        long wanted = 0;
+        if (!waiters.isEmpty()) {
+            cost = Long.MAX_VALUE;
+            for (Waiter waiter : waiters) {
+                cost = Math.min(cost, waiter.request().costMicros());
+                wanted = Math.min(
+                        Units.MAX_BURST_MICROS, wanted + waiter.request().costMicros());
+            }
+        } else if (missedMicros > held.tokens() && nowNanos - missedAtNanos < MISS_REMEMBERED_NANOS) {
+            cost = missedMicros;
+            wanted = missedMicros;
+        }
+        long lowWater = Math.max(cost, earnedIn(Math.max(0, rate - held.rate()), ASK_AHEAD_NANOS));
+        Pressure pressure = rate > 0 && held.tokens() < lowWater ? Pressure.LOW : Pressure.EASY;
+        if (rate > 0
+                && refused
+                && nowNanos - refusedAtNanos < meter.patienceNanos()
+                && held.tokens() < cost + earnedIn(held.rate(), SATURATED_WITHIN_NANOS)) {
+            pressure = Pressure.SATURATED;
+        }
+        lowWaterMicros = rate == 0 ? Long.MAX_VALUE : pressure == Pressure.EASY ? lowWater : 0;
+        return new Demand(account, label, rate, cost, wanted, held.emptyBurst(), pressure, nowNanos - admittedAtNanos);
+    }
+
+    private static long earnedIn(long rate, long nanos) {
+        return rate / (Units.NANOS_PER_DAY / nanos);
+    }
+}
