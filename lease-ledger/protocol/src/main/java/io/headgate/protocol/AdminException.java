@@ -23,6 +23,11 @@ public final class AdminException extends RuntimeException {
             this.code = code;
         }
 
+        /** How gRPC carries it. */
+        public Status.Code code() {
+            return code;
+        }
+
         static Kind of(Status.Code code) {
             if (code == Status.Code.RESOURCE_EXHAUSTED) {
                 // gRPC's own answer to a message over the cap, which no retry would mend.
@@ -44,9 +49,5 @@ public final class AdminException extends RuntimeException {
 
     public Kind kind() {
         return kind;
-    }
-
-    public Status toStatus() {
-        return kind.code.toStatus().withDescription(getMessage());
     }
 }

@@ -1,0 +1,87 @@
+package io.headgate.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headgate.model.AccountId;
+import io.headgate.model.Units;
+import io.headgate.model.log.Entry;
+import io.headgate.model.log.Move;
+import io.headgate.model.log.Outcome;
+import io.headgate.model.log.Row;
+import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.stream.AgentMessage;
+import io.headgate.model.stream.Demand;
+import io.headgate.model.stream.Event;
+import io.headgate.model.stream.Heartbeat;
+import io.headgate.model.stream.LeaderMessage;
+import io.headgate.model.stream.LeaseReturn;
+import io.headgate.model.stream.ReturnTotals;
+import io.headgate.model.view.LedgerView;
+import io.headgate.model.view.Verification;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+
+class RoundTripTest {
+    private static final int SEEDS = 50;
+
+    @Test
+    void everyStreamMessageSurvives() {
+        survives(LeaseService.HOLD_RPC.request(), AgentMessage.class, Function.identity());
+        survives(LeaseService.HOLD_RPC.reply(), LeaderMessage.class, Function.identity());
+    }
+
+    @Test
+    void everyMoveSurvives() {
+        survives(StoredFormat.ENTRY, Move.class, move -> new Entry(3, 4, List.of(move)));
+        survives(StoredFormat.ENTRY, Entry.class, Function.identity());
+    }
+
+    @Test
+    void everyRowAndEventSurvives() {
+        survives(StoredFormat.ROW, Row.class, Function.identity());
+        survives(StoredFormat.ROW, Event.class, event -> new Row.EventRow(1, 2, event));
+    }
+
+    @Test
+    void everyAdminMessageSurvives() {
+        survives(AdminService.APPLY_POLICIES.request(), PolicyVersion.class, List::of);
+        survives(AdminService.APPLY_POLICIES.reply(), Outcome.PolicyResult.class, List::of);
+        survives(AdminService.GET_POLICY.request(), String.class, Function.identity());
+        survives(AdminService.GET_POLICY.reply(), PolicyVersion.class, Function.identity());
+        survives(AdminService.SHOW_LEDGER.request(), LedgerQuery.class, Function.identity());
+        survives(AdminService.SHOW_LEDGER.reply(), LedgerView.class, Function.identity());
+        survives(AdminService.VERIFY_LEDGER.reply(), Verification.class, Function.identity());
+        survives(AdminService.CLUSTER_STATUS.reply(), ClusterStatus.class, Function.identity());
+    }
+
+    @Test
+    void theFullestReportIsUnderTheCap() {
+        AccountId account = new AccountId("p".repeat(128), -1);
+        long most = Units.MAX_BURST_MICROS;
+        Demand demand = new Demand(
+                account, "東".repeat(Demand.MAX_LABEL_CHARS), most, most, most, most, Demand.Pressure.SATURATED, most);
+        LeaseReturn returned = new LeaseReturn(account, -1, -1, new ReturnTotals(-1, -1, -1, -1));
+        AgentMessage report = new AgentMessage.Report(
+                -1,
+                -1,
+                new Heartbeat(-1, -1),
+                Collections.nCopies(AgentMessage.MAX_REPORT_ITEMS, returned),
+                Collections.nCopies(AgentMessage.MAX_REPORT_ITEMS, demand),
+                true);
+
+        assertThat(LeaseService.HOLD_RPC.request().encode(report).length).isLessThan(LeaseService.MAX_REQUEST_BYTES);
+    }
+
+    private static <V, T> void survives(Codec<T> codec, Class<V> type, Function<V, T> wrap) {
+        for (int seed = 0; seed < SEEDS; seed++) {
+            for (V variant : new Samples(seed).everyVariant(type)) {
+                T value = wrap.apply(variant);
+                assertThat(codec.decode(codec.encode(value)))
+                        .as("seed %d", seed)
+                        .isEqualTo(value);
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package io.headgate.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headgate.model.policy.Policy;
+import io.headgate.model.policy.Rate;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Random values of any model type, built by reflection. A variant or field that is added to the model is therefore in
+ * the samples at once, and fails the round trip until it is mapped.
+ */
+final class Samples {
+    private static final int MAX_ATTEMPTS = 1_000;
+    private static final List<String> TEXTS = List.of("a", "eu-west", "paid.api", "tenant", "7", "Zürich 東京 🚦", "");
+
+    private final Random random;
+
+    Samples(long seed) {
+        random = new Random(seed);
+    }
+
+    /** A value of each variant, if the type is sealed, or else one value. */
+    <T> List<T> everyVariant(Class<T> type) {
+        Class<?>[] variants = type.isSealed() ? type.getPermittedSubclasses() : new Class<?>[] {type};
+        return Stream.of(variants).map(variant -> type.cast(of(variant))).toList();
+    }
+
+    private Object of(Type type) {
+        if (type instanceof ParameterizedType list) {
+            return Stream.generate(() -> of(list.getActualTypeArguments()[0]))
+                    .limit(random.nextInt(4))
+                    .toList();
+        }
+        Class<?> kind = (Class<?>) type;
+        if (kind == long.class) {
+            return random.nextInt(4) == 0 ? random.nextLong() : (long) random.nextInt(1_000_000);
+        } else if (kind == int.class) {
+            return random.nextInt(60_000);
+        } else if (kind == double.class) {
+            return random.nextDouble();
+        } else if (kind == boolean.class) {
+            return random.nextBoolean();
+        } else if (kind == String.class) {
+            return pick(TEXTS);
+        } else if (kind == OptionalLong.class) {
+            return pick(List.of(OptionalLong.empty(), OptionalLong.of(0), OptionalLong.of(random.nextLong())));
+        } else if (kind == Policy.class) {
+            return policy();
+        } else if (kind.isEnum()) {
+            return pick(List.of(kind.getEnumConstants()));
+        }
+        return kind.isSealed() ? of(pick(List.of(kind.getPermittedSubclasses()))) : validRecord(kind);
+    }
+
+    private Object validRecord(Class<?> kind) {
+        RecordComponent[] fields = kind.getRecordComponents();
+        Class<?>[] types = Stream.of(fields).map(RecordComponent::getType).toArray(Class<?>[]::new);
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            Object[] values = Stream.of(fields)
+                    .map(field -> field.getAnnotatedType().isAnnotationPresent(Nullable.class) && random.nextBoolean()
+                            ? null
+                            : of(field.getGenericType()))
+                    .toArray();
+            try {
+                return kind.getDeclaredConstructor(types).newInstance(values);
+            } catch (InvocationTargetException e) {
+                assertThat(e).hasCauseInstanceOf(IllegalArgumentException.class);
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError(kind.getName(), e);
+            }
+        }
+        throw new AssertionError("no random " + kind + " was valid");
+    }
+
+    private Policy policy() {
+        return new Policy(
+                "p" + random.nextInt(100),
+                List.of("tenant", "route"),
+                random.nextBoolean() ? List.of() : List.of("acme", "/v1"),
+                Map.of("plan", List.of("paid", "gold*"), "ip", List.of("10.0.0.0/8")),
+                List.of("other", "third"),
+                new Rate(1 + random.nextInt(1_000), Duration.ofMillis(1 + random.nextInt(100_000))),
+                1 + random.nextInt(1_000_000),
+                Duration.ofSeconds(1 + random.nextInt(600), random.nextInt(1_000)),
+                Duration.ofNanos(random.nextInt(1_000_000_000)),
+                pick(TEXTS));
+    }
+
+    private <T> T pick(List<T> values) {
+        return values.get(random.nextInt(values.size()));
+    }
+}
