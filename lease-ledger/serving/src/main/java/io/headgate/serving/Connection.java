@@ -41,17 +41,17 @@ final class Connection extends ChannelInboundHandlerAdapter {
     private long idleTicks;
     private long stalledTicks;
 
-    private Connection(SocketChannel channel, Router router, Caps caps) {
+    private Connection(SocketChannel channel, Router router, Caps caps, LateAnswers late) {
         this.channel = channel;
         this.router = router;
         this.caps = caps;
         this.decoder = new PausingDecoder(channel, caps);
-        this.outbox = new Outbox(channel, this::applyBackPressure);
+        this.outbox = new Outbox(channel, late, this::applyBackPressure);
         this.tickNanos = caps.requestTimeout().toNanos() / TICKS_PER_REQUEST_TIMEOUT;
     }
 
-    static Connection open(SocketChannel channel, Router router, Caps caps) {
-        Connection connection = new Connection(channel, router, caps);
+    static Connection open(SocketChannel channel, Router router, Caps caps, LateAnswers late) {
+        Connection connection = new Connection(channel, router, caps, late);
         channel.pipeline().addLast(connection.decoder, connection);
         Future<?> ticks = channel.eventLoop()
                 .scheduleWithFixedDelay(

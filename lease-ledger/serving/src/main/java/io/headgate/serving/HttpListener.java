@@ -11,6 +11,7 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -21,7 +22,10 @@ public final class HttpListener implements AutoCloseable {
     /** Connections past the cap that are kept just long enough to be told why. Any more are closed unanswered. */
     private static final int MAX_REFUSALS_IN_FLIGHT = 128;
 
+    private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(2);
+
     private final EventLoopGroup loops;
+    private final LateAnswers late = new LateAnswers();
     private final Operations operations = new Operations();
     private final AtomicInteger connections = new AtomicInteger();
     private final Endpoint address;
@@ -34,7 +38,7 @@ public final class HttpListener implements AutoCloseable {
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
                 .channel(Transport.serverChannel())
-                .childHandler(new Doorway(new Router(routes), options.caps, connections))
+                .childHandler(new Doorway(new Router(routes), options.caps))
                 .bind(socket)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
@@ -57,21 +61,21 @@ public final class HttpListener implements AutoCloseable {
         return address;
     }
 
+    /** Waits briefly for the responses that are still to come, and closes every connection. */
     @Override
     public void close() {
+        late.awaitAll(DRAIN_TIMEOUT);
         Transport.stop(loops);
         operations.close();
     }
 
-    private static final class Doorway extends ChannelInitializer<SocketChannel> {
+    private final class Doorway extends ChannelInitializer<SocketChannel> {
         private final Router router;
         private final Caps caps;
-        private final AtomicInteger connections;
 
-        Doorway(Router router, Caps caps, AtomicInteger connections) {
+        Doorway(Router router, Caps caps) {
             this.router = router;
             this.caps = caps;
-            this.connections = connections;
         }
 
         @Override
@@ -83,7 +87,7 @@ public final class HttpListener implements AutoCloseable {
                 channel.close();
                 return;
             }
-            Connection connection = Connection.open(channel, router, caps);
+            Connection connection = Connection.open(channel, router, caps, late);
             if (excess > 0) {
                 connection.refuse(
                         HttpResponseStatus.SERVICE_UNAVAILABLE,

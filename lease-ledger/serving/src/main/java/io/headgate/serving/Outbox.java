@@ -28,13 +28,15 @@ final class Outbox {
     }
 
     private final SocketChannel channel;
+    private final LateAnswers late;
     private final Runnable drained;
     private final ArrayDeque<Slot> owed = new ArrayDeque<>(2);
     private @Nullable ByteBuf unsent;
     private boolean lastIsWritten;
 
     /** {@code drained} runs after each late response. */
-    Outbox(SocketChannel channel, Runnable drained) {
+    Outbox(SocketChannel channel, LateAnswers late, Runnable drained) {
+        this.late = late;
         this.channel = channel;
         this.drained = drained;
     }
@@ -47,6 +49,7 @@ final class Outbox {
         if (answer instanceof Answer.Later later) {
             Slot slot = new Slot();
             owed.add(slot);
+            late.promised();
             later.response()
                     .exceptionally(Router::failed)
                     .thenAcceptAsync(response -> fill(slot, response, framing), channel.eventLoop());
@@ -85,6 +88,7 @@ final class Outbox {
         slot.writer = out -> write(out, response, framing);
         writeReady();
         flush();
+        late.sent();
         drained.run();
     }
 
