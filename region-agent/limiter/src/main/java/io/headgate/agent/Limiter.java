@@ -1,0 +1,184 @@
+package io.headgate.agent;
+
+import io.headgate.model.Endpoint;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rate limiter inside your process. It decides from leases that it holds, and together with every other holder stays
+ * under each policy's global limit. Make one for the process; any thread may call it.
+ */
+public final class Limiter implements AutoCloseable {
+    public static final int DEFAULT_MAX_TRACKED_KEYS = Agent.Settings.DEFAULT_MAX_TRACKED_KEYS;
+
+    private final LimiterCallbacks callbacks;
+    private final LimiterLoop loop;
+    private final Agent agent;
+    private final @Nullable LimiterMetrics metrics;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    private Limiter(Agent.Settings settings, Builder options) {
+        callbacks = new LimiterCallbacks(2 * settings.maxWaiters());
+        loop = new LimiterLoop(settings, options.coordinators, options.wallMillis, callbacks::stop);
+        agent = loop.agent();
+        metrics = options.registry == null ? null : new LimiterMetrics(options.registry, settings.region(), loop);
+        loop.start();
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * Charges every policy that applies, or none. It never waits: while a lease is being fetched it refuses with {@link
+     * Reason#NO_LEASE}.
+     */
+    public boolean tryAcquire(Request request) {
+        return agent.tryAcquire(request, null);
+    }
+
+    /** As {@link #tryAcquire(Request)}, and says why in {@code into}. */
+    public boolean tryAcquire(Request request, Decision into) {
+        return agent.tryAcquire(request, into);
+    }
+
+    /**
+     * Decides at once if it can, or else waits for a lease for up to the policy's {@code max_wait}. The request may be
+     * reused as soon as this returns. Cancelling the future does not undo the charge.
+     */
+    public CompletableFuture<Decision> tryAcquireAsync(Request request) {
+        return asFuture(request, Long.MAX_VALUE);
+    }
+
+    /** As {@link #tryAcquireAsync(Request)}, waiting no longer than {@code maxWait} either. */
+    public CompletableFuture<Decision> tryAcquireAsync(Request request, Duration maxWait) {
+        return asFuture(request, Math.max(0, TimeUnit.NANOSECONDS.convert(maxWait)));
+    }
+
+    /**
+     * As {@link #tryAcquireAsync(Request)}, for callers that want no allocation unless there is a wait.
+     *
+     * @return null if the decision was made at once, and is in {@code into}; otherwise the decision to come
+     */
+    public @Nullable CompletableFuture<Decision> tryAcquireOrWait(Request request, Decision into) {
+        return decideOrWait(request, into, Long.MAX_VALUE);
+    }
+
+    /** Whether the limiter has its policies and live leases. If it is cut off, it is ready until they lapse. */
+    public boolean isReady() {
+        return loop.isReady();
+    }
+
+    /** Returns false if the limiter is not ready in time, or has stopped. */
+    public boolean awaitReady(Duration timeout) throws InterruptedException {
+        return loop.awaitReady(TimeUnit.NANOSECONDS.convert(timeout));
+    }
+
+    /** False once the limiter is closed or its control thread has failed. Only a new limiter helps then. */
+    public boolean isHealthy() {
+        return loop.isRunning();
+    }
+
+    /** Stops deciding, refuses the requests that wait, and waits briefly for its leases to go back. */
+    @Override
+    public void close() {
+        loop.stop();
+        if (!closed.getAndSet(true) && metrics != null) {
+            metrics.remove();
+        }
+    }
+
+    private CompletableFuture<Decision> asFuture(Request request, long maxWaitNanos) {
+        Decision decision = new Decision();
+        CompletableFuture<Decision> late = decideOrWait(request, decision, maxWaitNanos);
+        return late != null ? late : CompletableFuture.completedFuture(decision);
+    }
+
+    private @Nullable CompletableFuture<Decision> decideOrWait(Request request, Decision into, long maxWaitNanos) {
+        CompletableFuture<Decision> late =
+                agent.tryAcquireOrWait(request, into, callbacks.hasRoom() ? maxWaitNanos : 0);
+        return late == null ? null : callbacks.relay(late);
+    }
+
+    /** The region and the coordinators are required. A bad value throws {@link IllegalArgumentException}. */
+    public static final class Builder {
+        private @Nullable String region;
+        private List<Endpoint> coordinators = List.of();
+        private String name = "pid-" + ProcessHandle.current().pid();
+        private int maxTrackedKeys = DEFAULT_MAX_TRACKED_KEYS;
+        private @Nullable MeterRegistry registry;
+        private LongSupplier wallMillis = System::currentTimeMillis;
+
+        private Builder() {}
+
+        public Builder region(String region) {
+            this.region = region;
+            return this;
+        }
+
+        /** The coordinators' {@code --listen} addresses, as {@code HOST:PORT,HOST:PORT}. Any one of them will do. */
+        public Builder coordinators(String addresses) {
+            return coordinators(Endpoint.parseList(addresses));
+        }
+
+        public Builder coordinators(List<Endpoint> addresses) {
+            addresses.forEach(Builder::checkDialable);
+            this.coordinators = List.copyOf(addresses);
+            return this;
+        }
+
+        /** How operators see this holder; the process id by default. */
+        public Builder name(String name) {
+            this.name = name;
+            return this;
+        }
+
+        /** The most keys of one policy to keep a bucket for. Evicting a key never gives it tokens. */
+        public Builder maxTrackedKeys(int maxTrackedKeys) {
+            this.maxTrackedKeys = maxTrackedKeys;
+            return this;
+        }
+
+        public Builder meterRegistry(MeterRegistry registry) {
+            this.registry = registry;
+            return this;
+        }
+
+        Builder wallClock(LongSupplier wallMillis) {
+            this.wallMillis = wallMillis;
+            return this;
+        }
+
+        /** Returns at once, and connects in the background: see {@link Limiter#awaitReady}. */
+        public Limiter build() {
+            if (region == null) {
+                throw new IllegalArgumentException("a limiter needs a region, such as \"eu\"");
+            }
+            if (coordinators.isEmpty()) {
+                throw new IllegalArgumentException("a limiter needs coordinators, such as \"127.0.0.1:7470\"");
+            }
+            return new Limiter(
+                    new Agent.Settings(region, name, maxTrackedKeys, Agent.Settings.DEFAULT_MAX_WAITERS), this);
+        }
+
+        // gRPC would throw on the control thread for a host that cannot be part of a URI.
+        private static void checkDialable(Endpoint address) {
+            try {
+                if (new URI("//" + address).parseServerAuthority().getPort() > 0) {
+                    return;
+                }
+            } catch (URISyntaxException e) {
+                throw new IllegalArgumentException("coordinator " + address + " has an invalid host name", e);
+            }
+            throw new IllegalArgumentException("coordinator " + address + " needs a port from 1 to 65535");
+        }
+    }
+}
