@@ -1,0 +1,83 @@
+package io.headgate.agent.server;
+
+import io.headgate.agent.Limiter;
+import io.headgate.model.Endpoint;
+import io.headgate.model.StartupException;
+import io.headgate.serving.HttpListener;
+import io.headgate.serving.Route;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.netty.handler.codec.http.HttpMethod;
+import org.jspecify.annotations.Nullable;
+
+/** One agent: a limiter, and the HTTP listener in front of it. */
+public final class AgentServer implements AutoCloseable {
+    private final HttpListener listener;
+    private final Limiter limiter;
+
+    private AgentServer(HttpListener listener, Limiter limiter) {
+        this.listener = listener;
+        this.limiter = limiter;
+    }
+
+    /**
+     * Returns once it is listening; it is ready later, when a coordinator has answered.
+     *
+     * @throws StartupException if it cannot listen
+     * @throws IllegalArgumentException if a setting is out of range
+     */
+    public static AgentServer start(AgentServerConfig config) {
+        PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        Limiter.Builder options = Limiter.builder()
+                .region(config.region())
+                .coordinators(config.coordinators())
+                .maxTrackedKeys(config.maxTrackedKeys())
+                .meterRegistry(registry);
+        // Listen first: an agent whose port is taken must not have joined the cluster and moved leases.
+        Starting starting = new Starting();
+        HttpListener listener = HttpListener.on(config.http(), registry)
+                .threads(Runtime.getRuntime().availableProcessors())
+                .route(new Route(HttpMethod.POST, "/v1/decisions", new DecisionRoute(() -> starting.limiter)))
+                .healthy(starting::isHealthy)
+                .ready(starting::isReady)
+                .start();
+        try {
+            Limiter limiter = options.name(listener.address().toString()).build();
+            starting.limiter = limiter;
+            return new AgentServer(listener, limiter);
+        } catch (RuntimeException e) {
+            listener.close();
+            throw e;
+        }
+    }
+
+    public Endpoint httpAddress() {
+        return listener.address();
+    }
+
+    public boolean isReady() {
+        return limiter.isReady();
+    }
+
+    /** The limiter goes first, so that the requests that wait get their refusals. */
+    @Override
+    public void close() {
+        limiter.close();
+        listener.close();
+    }
+
+    /** What the event loops see of the limiter, which is made a moment after they start. */
+    private static final class Starting {
+        volatile @Nullable Limiter limiter;
+
+        boolean isHealthy() {
+            Limiter made = limiter;
+            return made == null || made.isHealthy();
+        }
+
+        boolean isReady() {
+            Limiter made = limiter;
+            return made != null && made.isReady();
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package io.headgate.agent.server;
+
+import org.jspecify.annotations.Nullable;
+
+/** Why a body is not a request. It names the place and never repeats a value, which may be a credential. */
+final class BadRequest extends Exception {
+    private static final long serialVersionUID = 1;
+
+    private final @Nullable String field;
+    private final String cause;
+
+    BadRequest(@Nullable String field, String cause) {
+        super(null, null, false, false);
+        this.field = field;
+        this.cause = cause;
+    }
+
+    @Nullable
+    String field() {
+        return field;
+    }
+
+    String detail() {
+        return field == null || cause.startsWith(field + " ") ? cause : field + ": " + cause;
+    }
+}

@@ -1,0 +1,90 @@
+package io.headgate.agent.server;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.headgate.agent.Decision;
+import io.headgate.agent.Reason;
+import io.headgate.serving.Problem;
+import io.headgate.serving.Response;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+
+/** Turns decisions into responses. One thread owns each writer. */
+final class DecisionWriter {
+    static final int MAX_BACKOFF_SECONDS = 3;
+
+    static final Response NOT_READY = Problem.of(
+                    HttpResponseStatus.SERVICE_UNAVAILABLE,
+                    "this agent has no policies: it has not yet heard from a coordinator")
+            .withHeader("retry-after", "1");
+
+    private static final String JSON = "application/json";
+    private static final Response.Head ADMITTED = Response.Head.of(HttpResponseStatus.OK, JSON);
+    private static final Response.Head LIMITED = Response.Head.of(HttpResponseStatus.TOO_MANY_REQUESTS, JSON);
+
+    /** A flood is mostly refusals, so those with a short wait are encoded once. */
+    private static final Response.Head[] LIMITED_FOR_SECONDS =
+            IntStream.rangeClosed(0, 60).mapToObj(DecisionWriter::limitedFor).toArray(Response.Head[]::new);
+
+    /** An id is this writer's 96 random bits and a count, so that writers share nothing and never collide. */
+    private final String idPrefix = randomHex(12) + "-";
+
+    private final StringBuilder json = new StringBuilder(256);
+    private long written;
+
+    Response write(Decision decision) {
+        if (decision.reason() == Reason.NOT_READY) {
+            return NOT_READY;
+        }
+        json.setLength(0);
+        json.append(decision.allowed() ? "{\"allowed\":true" : "{\"allowed\":false");
+        number(",\"retry_after_ms\":", decision.retryAfterMillis());
+        String policyId = decision.policyId();
+        if (policyId == null) {
+            json.append(",\"policy_id\":null");
+        } else {
+            // Policy admits no id with a character that JSON escapes.
+            json.append(",\"policy_id\":\"").append(policyId).append('"');
+        }
+        json.append(",\"decision_id\":\"").append(idPrefix).append(++written);
+        json.append("\",\"reason\":\"").append(decision.reason().wireName());
+        number("\",\"remaining\":", decision.remaining());
+        return new Response(head(decision), json.append("}\n").toString().getBytes(ISO_8859_1));
+    }
+
+    private void number(String key, long valueOrNegative) {
+        if (valueOrNegative < 0) {
+            json.append(key).append("null");
+        } else {
+            json.append(key).append(valueOrNegative);
+        }
+    }
+
+    private static Response.Head head(Decision decision) {
+        if (decision.allowed()) {
+            return ADMITTED;
+        }
+        long millis = decision.retryAfterMillis();
+        if (millis >= 0) {
+            long seconds = Math.max(1, -Math.floorDiv(-millis, 1_000));
+            return seconds < LIMITED_FOR_SECONDS.length ? LIMITED_FOR_SECONDS[(int) seconds] : limitedFor(seconds);
+        }
+        // With no time to promise, jitter keeps the refused clients from all coming back at once.
+        return decision.reason() == Reason.COST_EXCEEDS_BURST
+                ? LIMITED
+                : LIMITED_FOR_SECONDS[1 + ThreadLocalRandom.current().nextInt(MAX_BACKOFF_SECONDS)];
+    }
+
+    private static Response.Head limitedFor(long seconds) {
+        return LIMITED.with("retry-after", Long.toString(seconds));
+    }
+
+    private static String randomHex(int bytes) {
+        byte[] random = new byte[bytes];
+        new SecureRandom().nextBytes(random);
+        return HexFormat.of().formatHex(random);
+    }
+}

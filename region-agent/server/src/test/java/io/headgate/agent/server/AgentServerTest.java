@@ -1,0 +1,221 @@
+package io.headgate.agent.server;
+
+import static io.headgate.agent.scripted.Policies.daily;
+import static io.headgate.agent.scripted.ScriptedCoordinator.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headgate.agent.scripted.ScriptedCoordinator;
+import io.headgate.agent.scripted.ScriptedCoordinator.Manner;
+import io.headgate.model.Endpoint;
+import io.headgate.model.StartupException;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(90)
+final class AgentServerTest {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final String NEEDS_A_LEASE = "{\"plan\": \"paid\"}";
+
+    private final HttpClient http = HttpClient.newHttpClient();
+    private final ScriptedCoordinator coordinator = new ScriptedCoordinator()
+            .lease(daily("tenant", 3), 3)
+            .lease(daily("credential", 20), 20)
+            .lease(daily("user", 30), 30)
+            .lease(daily("ip", 40), 40)
+            .lease(daily("route", 50), 50)
+            .lease(daily("plan", 100), 10);
+    private AgentServer server;
+
+    @AfterEach
+    void closeAll() {
+        server.close();
+        coordinator.close();
+    }
+
+    @Test
+    void beforeItsFirstPoliciesItIsHealthyButAnswers503() throws Exception {
+        coordinator.manner = Manner.REFUSES;
+        server = start(0);
+        HttpResponse<String> response = decide("{}");
+        assertThat(response.statusCode()).isEqualTo(503);
+        assertThat(response.headers().firstValue("content-type")).contains("application/problem+json");
+        assertThat(get("/healthz").statusCode()).isEqualTo(200);
+        assertThat(get("/readyz").statusCode()).isEqualTo(503);
+
+        coordinator.manner = Manner.LEADS;
+        await(() -> get("/readyz").statusCode() == 200);
+    }
+
+    @Test
+    void aKeyIsAdmittedUpToItsBurstAndThenToldWhenToRetryRoundedUp() throws Exception {
+        startReady();
+        HttpResponse<String> admitted = decide("{\"tenant_id\": \"acme\", \"cost\": 3.0}");
+        assertThat(admitted.statusCode()).isEqualTo(200);
+        assertThat(admitted.headers().firstValue("content-type")).contains("application/json");
+        assertThat(admitted.headers().firstValue("retry-after")).isEmpty();
+        assertThat(withoutId(admitted)).isEqualTo("""
+                {"allowed":true,"retry_after_ms":0,"policy_id":"tenant","decision_id":"","reason":"ok","remaining":0}
+                """);
+
+        HttpResponse<String> limited = decide("{\"tenant_id\": \"acme\"}");
+        assertThat(limited.statusCode()).isEqualTo(429);
+        assertThat(json(limited).get("reason").asText()).isEqualTo("rate_exceeded");
+        long millis = json(limited).get("retry_after_ms").asLong();
+        assertThat(millis).isBetween(86_000_000L, 87_000_000L);
+        assertThat(limited.headers().firstValueAsLong("retry-after")).hasValue((millis + 999) / 1_000);
+        assertThat(get("/metrics").body())
+                .contains("headgate_agent_decisions_total{reason=\"rate_exceeded\",region=\"eu\"} 1.0")
+                .doesNotContain("acme");
+    }
+
+    @Test
+    void eachFieldReachesItsPolicyAndNothingCarriesOverToTheNextRequest() throws Exception {
+        startReady();
+        assertCharged("{\"credential_id\": \"k\", \"cost\": 5}", "credential", 15);
+        assertCharged("{\"user_id\": \"\\u00e9\"}", "user", 29);
+        assertCharged("{\"user_id\": \"é\"}", "user", 28);
+        assertCharged("{\"ip\": \"203.0.113.9\"}", "ip", 39);
+        assertCharged("{\"attributes\": {\"plan\": \"paid\"}}", "plan", 9);
+        assertCharged("{\"route\": \"/v1/search\", \"cost\": 0}", "route", 50);
+    }
+
+    @Test
+    void anEmptyBodyAndNullFieldsAreAnEmptyRequestAndEachDecisionHasItsOwnId() throws Exception {
+        startReady();
+        Set<String> ids = new HashSet<>();
+        for (String body : List.of(
+                "",
+                " \n",
+                "{}",
+                "{\"tenant_id\": null, \"cost\": null, \"attributes\": null}",
+                "{\"attributes\": {\"plan\": null}}")) {
+            HttpResponse<String> response = decide(body);
+            assertThat(response.statusCode()).isEqualTo(200);
+            assertThat(withoutId(response))
+                    .isEqualTo("{\"allowed\":true,\"retry_after_ms\":0,\"policy_id\":null,\"decision_id\":\"\","
+                            + "\"reason\":\"no_policy\",\"remaining\":null}\n");
+            assertThat(ids.add(json(response).get("decision_id").asText())).isTrue();
+        }
+    }
+
+    @Test
+    void aCostAboveTheBurstIsNeverToldToRetry() throws Exception {
+        startReady();
+        HttpResponse<String> response = decide("{\"tenant_id\": \"acme\", \"cost\": " + Long.MAX_VALUE + "}");
+        assertThat(response.statusCode()).isEqualTo(429);
+        assertThat(response.body()).contains("\"retry_after_ms\":null", "cost_exceeds_burst");
+        assertThat(response.headers().firstValue("retry-after")).isEmpty();
+    }
+
+    @Test
+    void badInputIsAProblemThatNamesTheFieldAndSpendsNothing() throws Exception {
+        startReady();
+        HttpResponse<String> response = decide("{\"tenant_id\": \"acme\", \"c\\u001b\\\"\\u009bost\": 1}");
+        assertThat(response.statusCode()).isEqualTo(400);
+        assertThat(response.headers().firstValue("content-type")).contains("application/problem+json");
+        assertThat(response.body()).matches("[ -~]*\n");
+        assertThat(json(response).get("field").asText()).isEqualTo("c\u001b\"\u009bost");
+        assertCharged("{\"tenant_id\": \"acme\"}", "tenant", 2);
+    }
+
+    @Test
+    void aRequestThatWaitsForALeaseHoldsUpNoOther() throws Exception {
+        startReady();
+        CompletableFuture<HttpResponse<String>> waiting = waitForALease();
+        // One more connection than there are event loops, so that one of them shares the waiter's.
+        for (int i = 0; i <= Runtime.getRuntime().availableProcessors(); i++) {
+            assertThat(HttpClient.newHttpClient()
+                            .send(post("{}"), BodyHandlers.discarding())
+                            .statusCode())
+                    .isEqualTo(200);
+        }
+        assertThat(waiting).isNotDone();
+        coordinator.grant("plan", "paid", 40);
+        assertThat(waiting.get().statusCode()).isEqualTo(200);
+    }
+
+    @Test
+    void aWaitThatStoppingCutsShortGetsNoLeaseAndABoundedBackOff() throws Exception {
+        startReady();
+        CompletableFuture<HttpResponse<String>> waiting = waitForALease();
+        server.close();
+        HttpResponse<String> response = waiting.get();
+        assertThat(response.statusCode()).isEqualTo(429);
+        assertThat(response.body()).contains("\"retry_after_ms\":null", "no_lease");
+        assertThat(response.headers().firstValueAsLong("retry-after").orElseThrow())
+                .isBetween(1L, (long) DecisionWriter.MAX_BACKOFF_SECONDS);
+    }
+
+    @Test
+    void anAgentWhosePortIsTakenDoesNotStart() {
+        startReady();
+        assertThatThrownBy(() -> start(server.httpAddress().port()))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining("already in use");
+    }
+
+    private CompletableFuture<HttpResponse<String>> waitForALease() {
+        CompletableFuture<HttpResponse<String>> waiting =
+                http.sendAsync(post("{\"cost\": 50, \"attributes\": " + NEEDS_A_LEASE + "}"), BodyHandlers.ofString());
+        coordinator.awaitDemand();
+        return waiting;
+    }
+
+    private void assertCharged(String body, String policyId, long remaining) throws Exception {
+        JsonNode decision = json(decide(body));
+        assertThat(decision.get("policy_id").asText()).isEqualTo(policyId);
+        assertThat(decision.get("remaining").asLong()).isEqualTo(remaining);
+    }
+
+    private AgentServer start(int port) {
+        return AgentServer.start(
+                new AgentServerConfig("eu", List.of(coordinator.address()), new Endpoint("127.0.0.1", port), 1_000));
+    }
+
+    private void startReady() {
+        server = start(0);
+        await(server::isReady);
+    }
+
+    private HttpResponse<String> decide(String body) throws Exception {
+        return http.send(post(body), BodyHandlers.ofString());
+    }
+
+    /** With the content type that {@code curl -d} sends. */
+    private HttpRequest post(String body) {
+        return to("/v1/decisions")
+                .header("content-type", "application/x-www-form-urlencoded")
+                .POST(HttpRequest.BodyPublishers.ofString(body))
+                .build();
+    }
+
+    private HttpResponse<String> get(String path) throws Exception {
+        return http.send(to(path).build(), BodyHandlers.ofString());
+    }
+
+    private HttpRequest.Builder to(String path) {
+        return HttpRequest.newBuilder(URI.create("http://" + server.httpAddress() + path));
+    }
+
+    private static JsonNode json(HttpResponse<String> response) throws IOException {
+        return JSON.readTree(response.body());
+    }
+
+    private static String withoutId(HttpResponse<String> response) throws IOException {
+        return response.body().replace(json(response).get("decision_id").asText(), "");
+    }
+}
