@@ -186,6 +186,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
             return; // The client is waiting for us.
         }
         if (!notReading && !decoder.isWithinRequest()) {
+            stalledTicks = 0;
             if (idleTicks++ * tickNanos >= caps.idleTimeout().toNanos()) {
                 channel.close();
             }
