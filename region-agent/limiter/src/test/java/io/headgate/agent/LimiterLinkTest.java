@@ -1,6 +1,7 @@
 package io.headgate.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.headgate.agent.scripted.ScriptedCoordinator;
 import io.headgate.agent.scripted.ScriptedCoordinator.Manner;
@@ -14,6 +15,7 @@ import io.headgate.model.stream.ReturnTotals;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -53,6 +55,12 @@ final class LimiterLinkTest implements LimiterLink.Listener {
             pollUntil(() -> link.dials() > 3);
             second.manner = Manner.LEADS;
             pollUntil(link::isConnected);
+            try (Socket abandoned = silent.accept()) {
+                abandoned.setSoTimeout(30_000);
+                assertThatCode(abandoned.getInputStream()::readAllBytes)
+                        .as("the silent connection is closed")
+                        .doesNotThrowAnyException();
+            }
         }
         assertThat(received).hasSize(1);
         assertThat(opened - closed).isEqualTo(1);
