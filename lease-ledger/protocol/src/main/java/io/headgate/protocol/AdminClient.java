@@ -52,6 +52,7 @@ public final class AdminClient implements AutoCloseable {
 
     /** Creates or changes these policies, all or none. */
     public List<Outcome.PolicyResult> applyPolicies(List<PolicyVersion> policies) {
+        AdminService.checkSize(policies);
         return new Call<>(AdminService.APPLY_POLICIES, policies).change();
     }
 

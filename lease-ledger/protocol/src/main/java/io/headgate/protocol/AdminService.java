@@ -1,6 +1,7 @@
 package io.headgate.protocol;
 
 import io.grpc.MethodDescriptor.MethodType;
+import io.headgate.model.KeyDigest;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.view.LedgerView;
@@ -13,6 +14,12 @@ import java.util.List;
 public final class AdminService {
     /** The request or reply of a call that has none. */
     public record Nothing() {}
+
+    /** With a full batch of other moves beside it, this still fits in one Raft entry. */
+    public static final int MAX_APPLY_BYTES = 2 << 20;
+
+    /** A digest is the same size under any secret. */
+    private static final KeyDigest ANY_SECRET = new KeyDigest(0, 0);
 
     private static final Codec<Nothing> NOTHING = new Codec<Nothing>(
             "message",
@@ -74,6 +81,21 @@ public final class AdminService {
                     AdminMapping::statusFromWire));
 
     private AdminService() {}
+
+    /** Throws {@link AdminException} if the policies are too large to be applied as one change. */
+    public static void checkSize(List<PolicyVersion> policies) {
+        // A digest can be much longer than the value that it hides.
+        List<PolicyVersion> stored = policies.stream()
+                .map(given -> new PolicyVersion(given.policy().digested(ANY_SECRET), given.version()))
+                .toList();
+        int bytes = POLICIES.encode(stored).length;
+        if (bytes > MAX_APPLY_BYTES) {
+            throw new AdminException(
+                    AdminException.Kind.INVALID,
+                    "these policies take " + bytes + " bytes, and one change may take " + MAX_APPLY_BYTES
+                            + ": apply them in parts");
+        }
+    }
 
     private static <Q, A> Rpc<Q, A> unary(String method, Codec<Q> request, Codec<A> reply) {
         return new Rpc<>("headgate.v1.Admin/" + method, MethodType.UNARY, request, reply);

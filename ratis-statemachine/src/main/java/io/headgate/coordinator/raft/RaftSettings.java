@@ -1,0 +1,119 @@
+package io.headgate.coordinator.raft;
+
+import io.headgate.model.Endpoint;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.util.SizeInBytes;
+import org.apache.ratis.util.TimeDuration;
+
+/**
+ * How one node runs Ratis.
+ *
+ * @param peers the Raft address of each member, as this node dials it
+ * @param snapshotEveryEntries a snapshot is taken after this many entries or this many bytes, whichever comes first
+ * @param logSegmentBytes the log is cached and purged in files of this size
+ */
+public record RaftSettings(
+        String id,
+        Map<String, Endpoint> peers,
+        long snapshotEveryEntries,
+        long snapshotEveryBytes,
+        long logSegmentBytes) {
+    /** Ratis refuses a larger entry, and then forces an election. */
+    private static final int MAX_ENTRY_BYTES = 4 << 20;
+
+    /** Leaves room for what Ratis wraps around a record. */
+    static final int MAX_RECORD_BYTES = MAX_ENTRY_BYTES - 1024;
+
+    /** Heartbeats go out at half of this, which leaves room for a round trip between continents. */
+    static final Duration MIN_ELECTION_TIMEOUT = Duration.ofMillis(500);
+
+    static final Duration MAX_ELECTION_TIMEOUT = Duration.ofSeconds(1);
+
+    /** It names a folder on disk, so it never changes. */
+    static final RaftGroupId GROUP = RaftGroupId.valueOf(UUID.fromString("68656164-6761-7465-0000-000000000001"));
+
+    private static final int CACHED_SEGMENTS = 2;
+
+    public Endpoint address() {
+        return Objects.requireNonNull(peers.get(id));
+    }
+
+    /** Ratis dials the first address that it learns for a member, so these win over those in the log. */
+    RaftGroup group() {
+        return RaftGroup.valueOf(
+                GROUP,
+                peers.entrySet().stream()
+                        .map(peer -> RaftPeer.newBuilder()
+                                .setId(peer.getKey())
+                                .setAddress(peer.getValue().toString())
+                                .build())
+                        .toList());
+    }
+
+    RaftProperties properties(Path folder) {
+        RaftProperties properties = new RaftProperties();
+        RaftServerConfigKeys.setStorageDir(properties, List.of(folder.toFile()));
+        setNetwork(properties);
+        setElections(properties);
+        setLog(properties);
+        return properties;
+    }
+
+    private void setNetwork(RaftProperties properties) {
+        // Without a host, Ratis listens on every interface.
+        GrpcConfigKeys.Server.setHost(properties, address().host());
+        GrpcConfigKeys.Server.setPort(properties, address().port());
+        // The default backs off to five seconds, for which a node that has restarted would get nothing.
+        RaftServerConfigKeys.Log.Appender.setRetryPolicy(properties, "1ms,10, 200ms," + Integer.MAX_VALUE);
+        // Nothing is ever submitted twice.
+        RaftServerConfigKeys.RetryCache.setExpiryTime(properties, time(Duration.ofSeconds(1)));
+    }
+
+    private void setElections(RaftProperties properties) {
+        RaftServerConfigKeys.Rpc.setTimeoutMin(properties, time(MIN_ELECTION_TIMEOUT));
+        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, time(MAX_ELECTION_TIMEOUT));
+        if (peers.size() == 1) {
+            RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, time(Duration.ofMillis(10)));
+            RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, time(Duration.ofMillis(20)));
+        }
+        // By default a leader that lost its majority sits out for ten seconds, though only it may have the log to win.
+        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, time(Replica.MAX_COMMIT_WAIT));
+        // By default a pause of a minute, such as a laptop's sleep, closes the server for good.
+        RaftServerConfigKeys.setCloseThreshold(properties, time(Duration.ofDays(3650)));
+    }
+
+    private void setLog(RaftProperties properties) {
+        RaftServerConfigKeys.Snapshot.setAutoTriggerEnabled(properties, true);
+        RaftServerConfigKeys.Snapshot.setAutoTriggerThreshold(properties, snapshotEveryEntries);
+        // Otherwise a dead follower keeps the whole log on every disk.
+        RaftServerConfigKeys.Log.setPurgeUptoSnapshotIndex(properties, true);
+        RaftServerConfigKeys.Log.setPurgeGap(properties, 1);
+        // Otherwise each commit is followed by a second write, which the next entry waits behind.
+        RaftServerConfigKeys.Log.setLogMetadataEnabled(properties, false);
+        RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(logSegmentBytes));
+        RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, CACHED_SEGMENTS);
+        RaftServerConfigKeys.Log.setSegmentCacheSizeMax(
+                properties, SizeInBytes.valueOf(CACHED_SEGMENTS * logSegmentBytes));
+        RaftServerConfigKeys.Log.setQueueByteLimit(properties, SizeInBytes.valueOf(4L * MAX_ENTRY_BYTES));
+        RaftServerConfigKeys.Log.setWriteBufferSize(
+                properties, SizeInBytes.valueOf(MAX_ENTRY_BYTES + (long) Long.BYTES));
+        RaftServerConfigKeys.Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(MAX_ENTRY_BYTES));
+        RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.ONE_MB);
+    }
+
+    private static TimeDuration time(Duration duration) {
+        return TimeDuration.valueOf(duration.toMillis(), TimeUnit.MILLISECONDS);
+    }
+}

@@ -1,0 +1,170 @@
+package io.headgate.coordinator.raft;
+
+import io.headgate.core.Leader;
+import io.headgate.core.Ledger;
+import io.headgate.model.ClusterIdentity;
+import io.headgate.model.KeyDigest;
+import io.headgate.model.log.Entry;
+import io.headgate.model.log.Move;
+import io.headgate.model.log.Outcome;
+import io.headgate.model.stream.AgentMessage;
+import io.headgate.model.view.AgentView;
+import io.headgate.protocol.AdminException;
+import java.security.SecureRandom;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One unbroken spell in which this node's {@link Leader} runs. Once it ends, its streams are closed and its calls
+ * fail. Any thread may call it: every method takes the replica's lock, which also guards the ledger.
+ */
+public final class Term {
+    private static final Logger LOG = LoggerFactory.getLogger(Term.class);
+
+    private final Object lock;
+    private final Ledger ledger;
+    private final Leader leader;
+    private final long epoch;
+    private final Set<AgentLink> links = new HashSet<>();
+    private final Set<Consumer<Throwable>> calls = new HashSet<>();
+    private volatile boolean ended;
+
+    /** The ledger must hold every entry that precedes this term's. */
+    Term(Object lock, Ledger ledger, long epoch) {
+        this.lock = lock;
+        this.ledger = ledger;
+        this.epoch = epoch;
+        SecureRandom random = new SecureRandom();
+        ClusterIdentity identity =
+                new ClusterIdentity(random.nextLong() | 1, new KeyDigest(random.nextLong(), random.nextLong()));
+        this.leader = new Leader(ledger, epoch, identity, System.nanoTime());
+        LOG.info("leading in epoch {}", epoch);
+    }
+
+    public long epoch() {
+        return epoch;
+    }
+
+    public void connected(AgentLink link) {
+        if (!step(() -> links.add(link))) {
+            link.abandon("the leader has changed");
+        }
+    }
+
+    public void receive(AgentLink link, AgentMessage message) {
+        step(() -> {
+            if (links.contains(link)) {
+                leader.receive(link, message, System.nanoTime());
+            }
+        });
+    }
+
+    public void disconnected(AgentLink link) {
+        step(() -> {
+            if (links.remove(link)) {
+                leader.disconnected(link);
+            }
+        });
+    }
+
+    /** Puts an operator's move through the log. The future completes under the lock. */
+    public CompletableFuture<Outcome> submit(Move move) {
+        return call(result -> leader.submit(move, result::complete));
+    }
+
+    /**
+     * Reads the ledger once an entry proposed after this call has committed, which a leader that has been replaced
+     * never sees. The future completes under the lock.
+     */
+    public <T> CompletableFuture<T> read(Function<Ledger, T> query) {
+        return call(result -> leader.barrier(() -> {
+            try {
+                result.complete(query.apply(ledger));
+            } catch (RuntimeException e) {
+                result.completeExceptionally(e);
+            }
+        }));
+    }
+
+    public List<AgentView> agents() {
+        synchronized (lock) {
+            return ended ? List.of() : leader.agents(System.nanoTime());
+        }
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    @Nullable
+    Entry propose() {
+        synchronized (lock) {
+            try {
+                return ended ? null : leader.propose(System.nanoTime());
+            } catch (RuntimeException e) {
+                failed(e);
+                return null;
+            }
+        }
+    }
+
+    void applied(List<Outcome> outcomes) {
+        step(() -> leader.applied(outcomes, System.nanoTime()));
+    }
+
+    void end(String reason) {
+        synchronized (lock) {
+            if (ended) {
+                return;
+            }
+            ended = true;
+            LOG.info("no longer leading in epoch {}: {}", epoch, reason);
+            links.forEach(link -> link.abandon(reason));
+            links.clear();
+            AdminException failure = new AdminException(AdminException.Kind.UNAVAILABLE, reason);
+            List.copyOf(calls).forEach(fail -> fail.accept(failure));
+        }
+    }
+
+    private <T> CompletableFuture<T> call(Consumer<CompletableFuture<T>> start) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        Consumer<Throwable> fail = result::completeExceptionally;
+        CompletableFuture<T> forgotten = result.whenComplete((value, failure) -> calls.remove(fail));
+        synchronized (lock) {
+            calls.add(fail);
+            if (!step(() -> start.accept(result))) {
+                result.completeExceptionally(
+                        new AdminException(AdminException.Kind.UNAVAILABLE, "the leader has changed"));
+            }
+        }
+        return forgotten;
+    }
+
+    /** Steps the leader and wakes the proposer. Returns false if the term has ended. */
+    private boolean step(Runnable action) {
+        synchronized (lock) {
+            try {
+                if (!ended) {
+                    action.run();
+                    lock.notifyAll();
+                }
+            } catch (RuntimeException e) {
+                failed(e);
+            }
+            return !ended;
+        }
+    }
+
+    /** All of a leader's state is soft, so a fault in it costs a fresh leader and not the node. */
+    private void failed(RuntimeException fault) {
+        LOG.error("the leader failed, and will be replaced by a fresh one", fault);
+        end("the leader failed");
+    }
+}

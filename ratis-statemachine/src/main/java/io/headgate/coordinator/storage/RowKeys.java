@@ -1,0 +1,48 @@
+package io.headgate.coordinator.storage;
+
+import io.headgate.model.log.RowKey;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+
+/** The database key of each row. Keys sort in the order in which a ledger must be given its rows. */
+final class RowKeys {
+    /** Holds the index of the last entry in a checkpoint. It sorts before every row. */
+    static final byte[] CHECKPOINT_INDEX = {0};
+
+    private static final byte LEDGER = 10;
+    private static final byte POLICY = 20;
+    private static final byte HOLDER = 30;
+    private static final byte ACCOUNT = 40;
+    private static final byte EVENT = 50;
+
+    private RowKeys() {}
+
+    static byte[] of(RowKey key) {
+        if (key instanceof RowKey.OfLedger) {
+            return encode(LEDGER, "");
+        } else if (key instanceof RowKey.OfPolicy policy) {
+            return encode(POLICY, policy.policyId());
+        } else if (key instanceof RowKey.OfHolder holder) {
+            return encode(HOLDER, "", holder.holderId());
+        } else if (key instanceof RowKey.OfAccount account) {
+            return encode(
+                    ACCOUNT, account.account().policyId(), account.account().key());
+        } else if (key instanceof RowKey.OfEvent event) {
+            return encode(EVENT, "", event.holderId(), event.sequence());
+        }
+        throw new IllegalStateException("no key for " + key);
+    }
+
+    /** A zero ends the name, which has none, so each policy's accounts are together and its template is first. */
+    private static byte[] encode(byte kind, String name, long... numbers) {
+        byte[] text = name.getBytes(StandardCharsets.UTF_8);
+        ByteBuffer key = ByteBuffer.allocate(2 + text.length + numbers.length * Long.BYTES)
+                .put(kind)
+                .put(text)
+                .put((byte) 0);
+        for (long number : numbers) {
+            key.putLong(number);
+        }
+        return key.array();
+    }
+}

@@ -1,0 +1,142 @@
+package io.headgate.coordinator.storage;
+
+import io.headgate.model.log.Row;
+import io.headgate.model.log.RowKey;
+import io.headgate.protocol.StoredFormat;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.ratis.server.storage.FileInfo;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.util.FileUtils;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.Checkpoint;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.Options;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/**
+ * The ledger's rows in RocksDB. The Raft log is the only write-ahead log, so after a crash only a checkpoint can be
+ * trusted, and a store always starts as a copy of one. One thread at a time may use it.
+ */
+public final class RowStore implements AutoCloseable {
+    private static final long WRITE_BUFFER_BYTES = 16 << 20;
+    private static final int MAX_OPEN_FILES = 256;
+    private static final long MAX_MANIFEST_BYTES = 4 << 20;
+    private static final long MAX_INFO_LOG_BYTES = 1 << 20;
+
+    private final Options options = new Options()
+            .setWriteBufferSize(WRITE_BUFFER_BYTES)
+            .setMaxOpenFiles(MAX_OPEN_FILES)
+            .setMaxManifestFileSize(MAX_MANIFEST_BYTES)
+            .setAllowFAllocate(false)
+            .setAvoidFlushDuringShutdown(true)
+            .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+            .setMaxLogFileSize(MAX_INFO_LOG_BYTES)
+            .setKeepLogFileNum(2);
+    private final WriteOptions unlogged = new WriteOptions().setDisableWAL(true);
+    private final RocksDB database;
+
+    private RowStore(Path folder, boolean create) throws RocksDBException {
+        try {
+            database = RocksDB.open(options.setCreateIfMissing(create), folder.toString());
+        } catch (RocksDBException e) {
+            unlogged.close();
+            options.close();
+            throw e;
+        }
+    }
+
+    /** Replaces whatever is in the folder with the snapshot, if any, and passes on each of its rows in order. */
+    public static RowStore rebuild(Path folder, @Nullable SnapshotInfo snapshot, Consumer<Row> restore)
+            throws IOException {
+        FileUtils.deleteFully(folder);
+        Files.createDirectories(folder);
+        if (snapshot == null) {
+            try {
+                return new RowStore(folder, true);
+            } catch (RocksDBException e) {
+                throw new IOException(e.getMessage(), e);
+            }
+        }
+        for (FileInfo file : snapshot.getFiles()) {
+            Files.copy(file.getPath(), folder.resolve(file.getPath().getFileName()));
+        }
+        RowStore store = null;
+        try {
+            store = new RowStore(folder, false);
+            store.readAll(snapshot.getIndex(), restore);
+            return store;
+        } catch (RocksDBException | RuntimeException e) {
+            if (store != null) {
+                store.close();
+            }
+            throw UnreadableException.damaged(
+                    "snapshot " + snapshot.getFiles().get(0).getPath().getParent(), String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** For each key, puts its row or, if there is none, deletes it. */
+    public void write(Map<RowKey, Optional<Row>> changes) throws IOException {
+        try (WriteBatch batch = new WriteBatch()) {
+            for (Map.Entry<RowKey, Optional<Row>> change : changes.entrySet()) {
+                byte[] key = RowKeys.of(change.getKey());
+                if (change.getValue().isPresent()) {
+                    batch.put(key, StoredFormat.ROW.encode(change.getValue().get()));
+                } else {
+                    batch.delete(key);
+                }
+            }
+            database.write(unlogged, batch);
+        } catch (RocksDBException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    /** Writes a durable copy, which holds the entries up to {@code index}, to a folder that does not exist yet. */
+    void checkpoint(Path folder, long index) throws IOException {
+        try (Checkpoint checkpoint = Checkpoint.create(database)) {
+            database.put(unlogged, RowKeys.CHECKPOINT_INDEX, indexBytes(index));
+            checkpoint.createCheckpoint(folder.toString());
+        } catch (RocksDBException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public void close() {
+        database.close();
+        unlogged.close();
+        options.close();
+    }
+
+    private void readAll(long index, Consumer<Row> restore) throws RocksDBException {
+        // RocksDB opens a manifest that has lost its end without complaint, as an older state.
+        if (!Arrays.equals(database.get(RowKeys.CHECKPOINT_INDEX), indexBytes(index))) {
+            throw new RocksDBException("it does not reach entry " + index);
+        }
+        try (ReadOptions once = new ReadOptions().setFillCache(false);
+                RocksIterator rows = database.newIterator(once)) {
+            rows.seek(RowKeys.CHECKPOINT_INDEX);
+            for (rows.next(); rows.isValid(); rows.next()) {
+                restore.accept(StoredFormat.ROW.decode(rows.value()));
+            }
+            // A bad block only ends the iteration early.
+            rows.status();
+        }
+    }
+
+    private static byte[] indexBytes(long index) {
+        return ByteBuffer.allocate(Long.BYTES).putLong(index).array();
+    }
+}

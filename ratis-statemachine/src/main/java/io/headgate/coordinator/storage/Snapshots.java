@@ -1,0 +1,130 @@
+package io.headgate.coordinator.storage;
+
+import io.headgate.protocol.StoredFormat;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.server.storage.FileInfo;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.statemachine.SnapshotRetentionPolicy;
+import org.apache.ratis.statemachine.StateMachineStorage;
+import org.apache.ratis.statemachine.impl.FileListSnapshotInfo;
+import org.apache.ratis.util.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The snapshots in Ratis's state machine folder: each is a RocksDB checkpoint and a format number, in a folder named
+ * for its last entry. Any thread may ask for the latest; the state machine's lock guards everything else.
+ */
+public final class Snapshots implements StateMachineStorage {
+    /** The one before the latest stays, since a follower may still be receiving it. */
+    public static final int RETAINED = 2;
+
+    private static final Pattern NAME = Pattern.compile("snapshot-([0-9]{1,18})-([0-9]{1,18})");
+    private static final String FORMAT_FILE = "FORMAT";
+    private static final String PARTIAL = "partial";
+
+    private @Nullable Path folder;
+    private volatile @Nullable SnapshotInfo latest;
+
+    @Override
+    public void init(RaftStorage storage) throws IOException {
+        folder = Files.createDirectories(
+                storage.getStorageDir().getStateMachineDir().toPath());
+        // Ratis never removes what it has received of an installation that was cut short.
+        FileUtils.deleteFully(storage.getStorageDir().getTmpDir());
+    }
+
+    /** Finds the latest snapshot on disk, at start or after the leader has installed one. */
+    public @Nullable SnapshotInfo load() throws IOException {
+        List<TermIndex> all = newestFirst();
+        if (!all.isEmpty()) {
+            Path snapshot = folderOf(all.get(0));
+            Path format = snapshot.resolve(FORMAT_FILE);
+            UnreadableException.checkFormat(
+                    "snapshot " + snapshot,
+                    Files.exists(format)
+                            ? Files.readString(format, StandardCharsets.ISO_8859_1)
+                                    .strip()
+                            : "");
+            // Ratis adds a checksum file beside each file that it installs, and would add one to that in turn.
+            List<FileInfo> files = DurableFiles.list(snapshot).stream()
+                    .filter(file -> !file.toString().endsWith(".md5"))
+                    .map(file -> new FileInfo(file, null))
+                    .toList();
+            latest = new FileListSnapshotInfo(files, all.get(0));
+        }
+        return latest;
+    }
+
+    /** Makes what the leader has installed durable. Ratis does not, and it purges the log that the snapshot replaces. */
+    public void syncInstalled() throws IOException {
+        try (Stream<Path> paths = Files.walk(folder())) {
+            for (Path path : paths.toList()) {
+                DurableFiles.sync(path);
+            }
+        }
+        DurableFiles.sync(folder().resolve(".."));
+    }
+
+    /** Takes a snapshot of a store that holds every entry up to {@code applied}, and deletes the oldest. */
+    public void take(RowStore rows, TermIndex applied) throws IOException {
+        if (applied.getIndex() <= latestIndex()) {
+            return;
+        }
+        Path partial = folder().resolve(PARTIAL);
+        FileUtils.deleteFully(partial);
+        rows.checkpoint(partial, applied.getIndex());
+        DurableFiles.write(partial.resolve(FORMAT_FILE), StoredFormat.VERSION + "\n");
+        DurableFiles.rename(partial, folderOf(applied));
+        load();
+        for (TermIndex old : newestFirst().stream().skip(RETAINED).toList()) {
+            FileUtils.deleteFully(folderOf(old));
+        }
+    }
+
+    /** The index of the last entry in the latest snapshot, or -1. */
+    public long latestIndex() {
+        SnapshotInfo snapshot = latest;
+        return snapshot == null ? RaftLog.INVALID_LOG_INDEX : snapshot.getIndex();
+    }
+
+    @Override
+    public @Nullable SnapshotInfo getLatestSnapshot() {
+        return latest;
+    }
+
+    @Override
+    public void format() {}
+
+    /** {@link #take} has done it: Ratis calls this with no lock, while an installation may be replacing the folder. */
+    @Override
+    public void cleanupOldSnapshots(SnapshotRetentionPolicy policy) {}
+
+    private List<TermIndex> newestFirst() throws IOException {
+        return DurableFiles.list(folder()).stream()
+                .map(child -> NAME.matcher(child.getFileName().toString()))
+                .filter(Matcher::matches)
+                .map(name -> TermIndex.valueOf(Long.parseLong(name.group(1)), Long.parseLong(name.group(2))))
+                .sorted(Comparator.reverseOrder())
+                .toList();
+    }
+
+    private Path folderOf(TermIndex last) {
+        return folder().resolve("snapshot-" + last.getTerm() + "-" + last.getIndex());
+    }
+
+    private Path folder() {
+        return Objects.requireNonNull(folder, "not initialised");
+    }
+}

@@ -1,0 +1,29 @@
+package io.headgate.coordinator.storage;
+
+import io.headgate.protocol.StoredFormat;
+import java.io.IOException;
+
+/** Stored data that this release must not use. The message is a sentence for the operator. */
+public final class UnreadableException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    private UnreadableException(String message) {
+        super(message);
+    }
+
+    public static UnreadableException damaged(String what, String cause) {
+        return new UnreadableException(what + " is damaged (" + cause
+                + "); if a majority of the coordinators is healthy, start this one again on an empty folder");
+    }
+
+    /** Refuses any format but the one that this release writes. */
+    public static void checkFormat(String what, String format) throws UnreadableException {
+        if (!format.matches("[1-9][0-9]{0,8}")) {
+            throw damaged(what, "it has no format number");
+        }
+        if (Integer.parseInt(format) > StoredFormat.VERSION) {
+            throw new UnreadableException(what + " has format " + format + ", and this release reads up to format "
+                    + StoredFormat.VERSION + ": run a newer release of Headgate");
+        }
+    }
+}
