@@ -45,6 +45,9 @@ public record RaftSettings(
     static final RaftGroupId GROUP = RaftGroupId.valueOf(UUID.fromString("68656164-6761-7465-0000-000000000001"));
 
     private static final int CACHED_SEGMENTS = 2;
+    private static final int SNAPSHOT_CHUNK_BYTES = 128 << 10;
+    private static final int SNAPSHOT_CHUNKS_IN_FLIGHT = 32;
+    private static final Duration SNAPSHOT_CHUNK_TIMEOUT = Duration.ofSeconds(8);
 
     public Endpoint address() {
         return Objects.requireNonNull(peers.get(id));
@@ -75,8 +78,14 @@ public record RaftSettings(
         // Without a host, Ratis listens on every interface.
         GrpcConfigKeys.Server.setHost(properties, address().host());
         GrpcConfigKeys.Server.setPort(properties, address().port());
-        // The default backs off to five seconds, for which a node that has restarted would get nothing.
-        RaftServerConfigKeys.Log.Appender.setRetryPolicy(properties, "1ms,10, 200ms," + Integer.MAX_VALUE);
+        // The default backs off to five seconds, for which a node that has restarted would get nothing. After a pause
+        // shorter than the gap between heartbeats Ratis spins for the rest of it, so only a few are that short.
+        RaftServerConfigKeys.Log.Appender.setRetryPolicy(properties, "1ms,4, 250ms," + Integer.MAX_VALUE);
+        // Sending a snapshot to a follower that is down blocks for the product of these two, even if it comes back.
+        // The default is 24 seconds.
+        GrpcConfigKeys.Server.setInstallSnapshotRequestElementLimit(properties, SNAPSHOT_CHUNKS_IN_FLIGHT);
+        GrpcConfigKeys.Server.setInstallSnapshotRequestTimeout(properties, time(SNAPSHOT_CHUNK_TIMEOUT.dividedBy(SNAPSHOT_CHUNKS_IN_FLIGHT)));
+        RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf(SNAPSHOT_CHUNK_BYTES));
         // Nothing is ever submitted twice.
         RaftServerConfigKeys.RetryCache.setExpiryTime(properties, time(Duration.ofSeconds(1)));
     }
@@ -110,7 +119,6 @@ public record RaftSettings(
         RaftServerConfigKeys.Log.setWriteBufferSize(
                 properties, SizeInBytes.valueOf(MAX_ENTRY_BYTES + (long) Long.BYTES));
         RaftServerConfigKeys.Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(MAX_ENTRY_BYTES));
-        RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.ONE_MB);
     }
 
     private static TimeDuration time(Duration duration) {
