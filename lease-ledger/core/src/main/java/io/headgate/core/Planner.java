@@ -217,7 +217,7 @@ final class Planner {
             }
             batch.add(new Move.Fork(watch.id, watch.label), Sizes.of(watch.id) + Sizes.of(watch.label));
         }
-        long idleNanos = now - watch.lastDemandAtNanos;
+        long idleNanos = watch.idleNanos(claims, now);
         Plan plan = wanted
                 ? DemandAllocator.plan(book.limit(), draft.pool(now), claims)
                 : IdleAllocator.plan(draft.pool(now), claims, idleNanos);

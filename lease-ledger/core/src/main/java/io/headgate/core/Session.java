@@ -65,7 +65,7 @@ final class Session {
     }
 
     /** Sends what is due. Advice goes only behind the last event, since it describes the ledger as it is now. */
-    void flush(Holder of, long incarnation, long epoch, boolean settled) {
+    void flush(Holder of, long incarnation, long epoch, boolean settled, long sinceLastStampNanos) {
         Outbox outbox = of.outbox;
         appliedSequence = Math.max(appliedSequence, outbox.firstSequence() - 1);
         sentSequence = Math.max(sentSequence, appliedSequence);
@@ -77,7 +77,14 @@ final class Session {
                     && bytes < MAX_EVENT_BYTES_PER_MESSAGE
                     && sentSequence - appliedSequence < MAX_UNACKNOWLEDGED_EVENTS) {
                 Event event = outbox.get(++sentSequence);
-                events.add(event);
+                // A granted share has been refilling for nobody else since it left the pool.
+                events.add(
+                        event instanceof Event.Granted grant
+                                ? new Event.Granted(
+                                        grant.account(),
+                                        grant.leaseId(),
+                                        grant.share().refilledFor(sinceLastStampNanos))
+                                : event);
                 bytes += Sizes.of(event);
             }
             boolean caughtUp = sentSequence + 1 >= outbox.nextSequence();

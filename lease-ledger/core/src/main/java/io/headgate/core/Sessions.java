@@ -107,7 +107,8 @@ final class Sessions {
                         holder,
                         incarnation,
                         epoch,
-                        standingLeasesSettled || nowNanos - session.openedAtNanos > SETTLE_WITHIN_NANOS);
+                        standingLeasesSettled || nowNanos - session.openedAtNanos > SETTLE_WITHIN_NANOS,
+                        nowNanos - tables.nowNanos);
             }
         }
     }

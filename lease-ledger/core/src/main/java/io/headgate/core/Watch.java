@@ -2,13 +2,13 @@ package io.headgate.core;
 
 import io.headgate.core.allocator.Claim;
 import io.headgate.model.AccountId;
-import io.headgate.model.Refill;
 import io.headgate.model.Share;
 import io.headgate.model.Units;
 import io.headgate.model.log.Lease;
 import io.headgate.model.stream.Demand;
 import io.headgate.model.stream.Demand.Pressure;
 import io.headgate.model.stream.LeaseReturn;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -43,11 +43,12 @@ final class Watch {
 
     String label = "";
     long dueAtNanos = Long.MAX_VALUE;
-    long lastDemandAtNanos;
 
     private final Map<Long, Sighting> sightings = new TreeMap<>();
     private final Map<Long, OpenRecall> recalls = new TreeMap<>();
     private long roundsBookedToNanos;
+    private long lastDemandAtNanos;
+    private boolean refilling;
 
     Watch(AccountId id, long order, long nowNanos) {
         this.id = id;
@@ -62,6 +63,17 @@ final class Watch {
             label = demand.label();
             lastDemandAtNanos = nowNanos;
         }
+    }
+
+    /** Starts again when a lease has finished refilling: that is when a client that was told to retry comes back. */
+    long idleNanos(List<Claim> claims, long nowNanos) {
+        boolean wasRefilling = refilling;
+        refilling = claims.stream()
+                .anyMatch(claim -> claim.held().rate() > 0 && claim.held().emptyBurst() > 0);
+        if (wasRefilling && !refilling) {
+            lastDemandAtNanos = nowNanos;
+        }
+        return nowNanos - lastDemandAtNanos;
     }
 
     void granted(long holderId, Share share) {
@@ -127,7 +139,7 @@ final class Watch {
         Demand demand = sighting.demand();
         long age = nowNanos - sighting.atNanos();
         long reported = Math.max(0, burst - sighting.emptyMicros());
-        long tokens = Math.min(burst, reported + Refill.at(rate).earned(age, 0));
+        long tokens = new Share(rate, burst, reported).refilledFor(age).tokens();
         if (age > DEMAND_STALE_NANOS) {
             return Claim.idle(holderId, new Share(rate, burst, tokens));
         }

@@ -21,21 +21,21 @@ public final class Refill {
     private final long wholePerNano;
     private final long fractionPerNano;
     private final long saturatedAfterNanos;
-    private final double nanosPerMicro;
+    private final double microsPerNano;
 
     private Refill(long rate) {
         BigInteger perNano = BigInteger.valueOf(rate).shiftLeft(63).divide(SLOWED_DAY);
         wholePerNano = perNano.shiftRight(63).longValue();
         fractionPerNano = perNano.longValue() & Long.MAX_VALUE;
         saturatedAfterNanos = SATURATED / (wholePerNano + 1);
-        nanosPerMicro = 0x1p63 / perNano.doubleValue();
+        microsPerNano = perNano.doubleValue() / 0x1p63;
     }
 
     public static Refill at(long rate) {
         return rate == 0 ? NONE : new Refill(rate);
     }
 
-    /** The micros earned in {@code nanos}, starting from the fraction {@code carry}. At most {@link #SATURATED}. */
+    /** The micros earned in {@code nanos}, starting from the fraction {@code carry}. Neither it nor the time counts past {@link #SATURATED}. */
     public long earned(long nanos, long carry) {
         long elapsed = clamp(nanos);
         long carriedOver = (((elapsed * fractionPerNano) & Long.MAX_VALUE) + carry) >>> 63;
@@ -49,7 +49,12 @@ public final class Refill {
 
     /** A time after which {@code micros} have surely been earned, or Long.MAX_VALUE if they never will. */
     public long nanosToEarn(long micros) {
-        return micros <= 0 ? 0 : (long) (micros * nanosPerMicro * (1 + 1e-12) + 1);
+        return nanosToEarnWith(NONE, micros);
+    }
+
+    /** The same, for this refill and another together. */
+    public long nanosToEarnWith(Refill other, long micros) {
+        return micros <= 0 ? 0 : (long) (micros / (microsPerNano + other.microsPerNano) * (1 + 1e-12) + 1);
     }
 
     private long clamp(long nanos) {

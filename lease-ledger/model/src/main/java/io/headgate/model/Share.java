@@ -40,6 +40,11 @@ public record Share(long rate, long burst, long tokens) {
         return new Share(Math.max(0, rate - keep.rate), Math.max(burst - keep.burst, surplus), surplus);
     }
 
+    /** The same share, after it has refilled for so long. */
+    public Share refilledFor(long nanos) {
+        return new Share(rate, burst, Math.min(burst, tokens + Refill.at(rate).earned(nanos, 0)));
+    }
+
     /** The burst that holds no tokens. */
     public long emptyBurst() {
         return burst - tokens;

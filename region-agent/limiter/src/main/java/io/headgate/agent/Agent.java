@@ -20,6 +20,8 @@ public final class Agent {
     /** Every policy's keys are swept once in 64 of these. */
     private static final long SWEEP_NANOS = 150_000_000;
 
+    private static final long LONG_PAUSE_NANOS = 60_000_000_000L;
+
     /** A wall clock that gains this much on the monotonic one means that the host was suspended. */
     private static final long SUSPEND_NANOS = 500_000_000;
 
@@ -189,9 +191,14 @@ public final class Agent {
         long now = host.nanos();
         long sendInNanos = left ? Long.MAX_VALUE : uplink.flush(holdings, false, now);
         if (now - sweepDueNanos >= 0) {
+            // After a long pause every turn is overdue, and a bucket's refill may have saturated.
+            long turns =
+                    Math.min(Allowance.MAX_SHARDS, 1 + (now - sweepDueNanos) / LONG_PAUSE_NANOS * Allowance.MAX_SHARDS);
             sweepDueNanos = now + SWEEP_NANOS;
-            sweepTurn = (sweepTurn + 1) % Allowance.MAX_SHARDS;
-            holdings.allowances().forEach(allowance -> allowance.sweep(sweepTurn, clock));
+            for (int i = 0; i < turns; i++) {
+                sweepTurn = (sweepTurn + 1) % Allowance.MAX_SHARDS;
+                holdings.allowances().forEach(allowance -> allowance.sweep(sweepTurn, clock));
+            }
         }
         return Math.min(Math.min(reviewInNanos, sendInNanos), sweepDueNanos - now);
     }

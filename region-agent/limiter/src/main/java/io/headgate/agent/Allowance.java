@@ -143,8 +143,7 @@ final class Allowance {
     }
 
     void recall(Recall recall, LongSupplier clock) {
-        long key = recall.account().key();
-        HeldLease lease = leaseOf(key);
+        HeldLease lease = leaseOf(recall.account().key());
         if (lease == null) {
             return;
         }
@@ -154,10 +153,6 @@ final class Allowance {
                     : lease.bucket.share(now).beyond(recall.keep());
             if (!cut.isNone()) {
                 cut(lease, cut, now);
-                BusyKey busy = shardOf(key).busy(key);
-                if (busy != null && busy.demand != null) {
-                    busy.demand.gaveBack(cut, now);
-                }
             }
         });
     }

@@ -92,7 +92,7 @@ final class Asks {
                         ? retrying
                         : new Waiter(charges.subject.request.copy(), now + waitNanos, new CompletableFuture<>());
                 news = demand.waiters.isEmpty() || parked.deadlineNanos() - demand.reviewAtNanos < 0;
-                demand.waiters.add(parked);
+                demand.park(parked);
             } else {
                 news = demand.missed(cost, now);
             }

@@ -59,8 +59,8 @@ final class Bucket {
         return new Share(rate, burst, tokens(fullAt(credit), credit));
     }
 
-    long nanosToEarn(long micros) {
-        return refill.nanosToEarn(micros);
+    Refill refill() {
+        return refill;
     }
 
     void add(Share share, long nowNanos) {

@@ -1,6 +1,5 @@
 package io.headgate.agent;
 
-import io.headgate.model.Share;
 import io.headgate.model.Units;
 import org.jspecify.annotations.Nullable;
 
@@ -107,7 +106,9 @@ final class Charge {
         } else if (holdsWholeLimit() || !leaderInReach) {
             standing = Standing.EXHAUSTED;
         } else if (demand != null && demand.hasOutlook(nowNanos)) {
-            standing = tokens + demand.spareMicros(nowNanos) < costMicros ? Standing.EXHAUSTED : Standing.SHORT;
+            // Only as many requests wait as the spare tokens could serve.
+            long unclaimed = tokens + demand.spareMicros(nowNanos) - demand.waitingMicros;
+            standing = unclaimed < costMicros ? Standing.EXHAUSTED : Standing.SHORT;
         } else {
             standing = Standing.SHORT;
         }
@@ -116,7 +117,8 @@ final class Charge {
     /** When the cost will fit if nothing else is spent, or Long.MAX_VALUE if no time can be promised. */
     long retryNanos(long costMicros, boolean leaderInReach, long nowNanos) {
         Bucket bucket = bucket();
-        long here = costMicros > bucket.burst() ? Long.MAX_VALUE : bucket.nanosToEarn(costMicros - tokens);
+        long here =
+                costMicros > bucket.burst() ? Long.MAX_VALUE : bucket.refill().nanosToEarn(costMicros - tokens);
         KeyDemand demand = demand();
         if (standing != Standing.EXHAUSTED) {
             return standing == Standing.SHORT && here <= SHORT_RETRY_NANOS ? here : Long.MAX_VALUE;
@@ -125,11 +127,8 @@ final class Charge {
         } else if (!leaderInReach || demand == null) {
             return here < validNanos(nowNanos) ? here : Long.MAX_VALUE;
         }
-        long gathered =
-                demand.nanosUntilGatherable(new Share(bucket.rate(), bucket.burst(), tokens), costMicros, nowNanos);
-        return gathered < here - GATHER_ALLOWANCE_NANOS && gathered != Long.MAX_VALUE
-                ? gathered + GATHER_ALLOWANCE_NANOS
-                : here;
+        long soonest = Math.min(here, demand.nanosUntilGatherable(bucket, tokens, costMicros, nowNanos));
+        return soonest > Long.MAX_VALUE - GATHER_ALLOWANCE_NANOS ? Long.MAX_VALUE : soonest + GATHER_ALLOWANCE_NANOS;
     }
 
     /** Whole tokens, here and known to be spare elsewhere. */

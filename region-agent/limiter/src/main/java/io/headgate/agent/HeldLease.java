@@ -2,9 +2,10 @@ package io.headgate.agent;
 
 import io.headgate.model.AccountId;
 import io.headgate.model.Share;
+import io.headgate.model.Units;
 import io.headgate.model.stream.ReturnTotals;
 
-/** A holder's side of one lease. The control thread owns everything but the bucket. */
+/** A holder's side of one lease. The control thread owns it; decisions use its bucket and its tokens in transit. */
 final class HeldLease {
     final AccountId account;
     final Bucket bucket = new Bucket();
@@ -15,6 +16,9 @@ final class HeldLease {
     ReturnTotals returned = ReturnTotals.NONE;
     long confirmedSerial;
     long returnSentAtNanos;
+
+    /** Tokens that have been cut, and that the leader may still think are here. */
+    volatile long tokensInTransit;
 
     HeldLease(AccountId account) {
         this.account = account;
@@ -30,6 +34,7 @@ final class HeldLease {
             id = leaseId;
             returned = ReturnTotals.NONE;
             confirmedSerial = 0;
+            tokensInTransit = 0;
         }
     }
 
@@ -37,5 +42,7 @@ final class HeldLease {
     void cut(Share share, long nowNanos) {
         bucket.cut(share, nowNanos);
         returned = returned.plus(share);
+        long inTransit = tokensInTransit + share.tokens();
+        tokensInTransit = Math.min(Units.MAX_BURST_MICROS, inTransit);
     }
 }

@@ -32,6 +32,9 @@ final class KeyDemand {
 
     List<Waiter> waiters = new ArrayList<>(0);
 
+    /** The cost of the waiters together. */
+    long waitingMicros;
+
     /** Whether it is in the control thread's inbox. */
     boolean signalled;
 
@@ -57,6 +60,7 @@ final class KeyDemand {
 
     private @Nullable Outlook outlook;
     private Refill spareRefill = Refill.NONE;
+    private Refill restRefill = Refill.NONE;
     private long outlookAtNanos;
 
     KeyDemand(BusyKey busy, String label, long costMicros, long nowNanos) {
@@ -69,6 +73,19 @@ final class KeyDemand {
         this.meter = new DemandMeter(
                 Math.max(LEAST_MEMORY_NANOS, Math.min(MOST_MEMORY_NANOS, MEMORY_REQUESTS * perRequestNanos)));
         this.admittedAtNanos = nowNanos;
+    }
+
+    void park(Waiter waiter) {
+        waiters.add(waiter);
+        waitingMicros = Math.min(
+                Units.MAX_BURST_MICROS, waitingMicros + waiter.request().costMicros());
+    }
+
+    List<Waiter> takeWaiters() {
+        List<Waiter> taken = waiters;
+        waiters = new ArrayList<>(0);
+        waitingMicros = 0;
+        return taken;
     }
 
     void admitted(long nowNanos) {
@@ -95,13 +112,9 @@ final class KeyDemand {
         outlookAtNanos = nowNanos;
         spareRefill =
                 newOutlook == null ? Refill.NONE : Refill.at(newOutlook.spare().rate());
-    }
-
-    /** Tokens that were given back can be asked for again, so the key must not look exhausted for want of them. */
-    void gaveBack(Share cut, long nowNanos) {
-        if (hasOutlook(nowNanos) && cut.tokens() >= meter.usualCostMicros()) {
-            expect(null, nowNanos);
-        }
+        restRefill = newOutlook == null
+                ? Refill.NONE
+                : Refill.at(newOutlook.elsewhere().rate());
     }
 
     boolean hasOutlook(long nowNanos) {
@@ -113,44 +126,43 @@ final class KeyDemand {
         if (outlook == null || !hasOutlook(nowNanos)) {
             return 0;
         }
-        return Math.min(
-                outlook.spare().burst(), outlook.spare().tokens() + spareRefill.earned(nowNanos - outlookAtNanos, 0));
+        long inTransit = busy.lease == null ? 0 : busy.lease.tokensInTransit;
+        return inTransit
+                + Math.min(
+                        outlook.spare().burst(),
+                        outlook.spare().tokens() + spareRefill.earned(nowNanos - outlookAtNanos, 0));
     }
 
     /** When this holder's share and the rest of the key will together hold the cost, or Long.MAX_VALUE. */
-    long nanosUntilGatherable(Share held, long costMicros, long nowNanos) {
+    long nanosUntilGatherable(Bucket here, long tokens, long costMicros, long nowNanos) {
         if (outlook == null) {
             return Long.MAX_VALUE;
         }
         Share rest = outlook.elsewhere();
-        Refill restRefill = Refill.at(rest.rate());
         long restTokens = Math.min(rest.burst(), rest.tokens() + restRefill.earned(nowNanos - outlookAtNanos, 0));
         // A side without rate adds no more than it has, and a side that is full adds nothing further.
-        long mostHere = held.rate() == 0 ? held.tokens() : held.burst();
+        long mostHere = here.rate() == 0 ? tokens : here.burst();
         long mostThere = rest.rate() == 0 ? restTokens : rest.burst();
         if (mostHere + mostThere < costMicros) {
             return Long.MAX_VALUE;
         }
-        long together = Refill.at(Math.min(Units.MAX_RATE - rest.rate(), held.rate()) + rest.rate())
-                .nanosToEarn(costMicros - held.tokens() - restTokens);
+        long together = here.refill().nanosToEarnWith(restRefill, costMicros - tokens - restTokens);
         return Math.max(
                 together,
                 Math.max(
                         restRefill.nanosToEarn(costMicros - mostHere - restTokens),
-                        Refill.at(held.rate()).nanosToEarn(costMicros - mostThere - held.tokens())));
+                        here.refill().nanosToEarn(costMicros - mostThere - tokens)));
     }
 
     /** The key as the leader should see it now. Also sets the mark at which to look again. */
     Demand describe(Share held, long nowNanos) {
         long rate = meter.rate(nowNanos);
         long cost = meter.usualCostMicros();
-        long wanted = 0;
+        long wanted = waitingMicros;
         if (!waiters.isEmpty()) {
             cost = Long.MAX_VALUE;
             for (Waiter waiter : waiters) {
                 cost = Math.min(cost, waiter.request().costMicros());
-                wanted = Math.min(
-                        Units.MAX_BURST_MICROS, wanted + waiter.request().costMicros());
             }
         } else if (missedMicros > held.tokens() && nowNanos - missedAtNanos < MISS_REMEMBERED_NANOS) {
             cost = missedMicros;

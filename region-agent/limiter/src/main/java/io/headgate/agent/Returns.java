@@ -27,6 +27,7 @@ final class Returns {
             lease.confirmedSerial = Math.max(lease.confirmedSerial, serial);
         }
         if (lease.isConfirmed()) {
+            lease.tokensInTransit = 0;
             sent.remove(lease);
         }
     }

@@ -3,7 +3,6 @@ package io.headgate.agent;
 import io.headgate.model.AccountId;
 import io.headgate.model.stream.Demand;
 import io.headgate.model.stream.Outlook;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -92,8 +91,7 @@ final class Reviews {
         // While it is marked as signalled, the waiters that are parked again below do not queue it once more.
         boolean inInbox = demand.signalled && !fromInbox;
         demand.signalled = true;
-        List<Waiter> waiters = demand.waiters;
-        demand.waiters = new ArrayList<>(0);
+        List<Waiter> waiters = demand.takeWaiters();
         shard.unlock();
         waiters.forEach(decider::retry);
         shard.locked(clock, now -> {

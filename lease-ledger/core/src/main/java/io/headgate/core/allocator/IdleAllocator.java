@@ -20,6 +20,7 @@ public final class IdleAllocator {
 
     private IdleAllocator() {}
 
+    /** {@code idleNanos} counts from the last demand or, if the key has refilled since, from when it was first seen full. */
     public static Plan plan(Share pool, List<Claim> claims, long idleNanos) {
         Share total = pool;
         long firstFullInNanos = nanosUntilFull(pool);

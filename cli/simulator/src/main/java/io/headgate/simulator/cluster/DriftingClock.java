@@ -1,0 +1,35 @@
+package io.headgate.simulator.cluster;
+
+/** One machine's monotonic clock: it starts anywhere, and runs fast or slow by so many parts per million. */
+final class DriftingClock {
+    private static final long MILLION = 1_000_000;
+
+    private final Timeline timeline;
+    private long baseTrueNanos;
+    private long baseNanos;
+    private long driftPpm;
+
+    DriftingClock(Timeline timeline, long originNanos) {
+        this.timeline = timeline;
+        this.baseTrueNanos = timeline.nowNanos();
+        this.baseNanos = originNanos;
+    }
+
+    long nanos() {
+        long elapsed = timeline.nowNanos() - baseTrueNanos;
+        return baseNanos
+                + elapsed
+                + (driftPpm == 0 ? 0 : elapsed / MILLION * driftPpm + elapsed % MILLION * driftPpm / MILLION);
+    }
+
+    void setDrift(long ppm) {
+        baseNanos = nanos();
+        baseTrueNanos = timeline.nowNanos();
+        driftPpm = ppm;
+    }
+
+    /** Takes back time that has passed, as a suspend of the host does. */
+    void lose(long nanos) {
+        baseNanos -= nanos;
+    }
+}

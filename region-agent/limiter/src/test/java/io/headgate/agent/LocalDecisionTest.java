@@ -1,0 +1,115 @@
+package io.headgate.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headgate.model.AccountId;
+import io.headgate.model.KeyDigest;
+import io.headgate.model.Limit;
+import io.headgate.model.Share;
+import io.headgate.model.policy.Policy;
+import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.policy.Rate;
+import io.headgate.model.stream.AgentMessage;
+import io.headgate.model.stream.Event;
+import io.headgate.model.stream.LeaderMessage;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The decision path on real threads, with the whole of each limit leased by hand and a clock that stands still. */
+class LocalDecisionTest {
+    private static final Rate SLOW = new Rate(1, Duration.ofDays(1));
+
+    @Test
+    void racingThreadsAdmitExactlyTheBurstAndChargeAllOrNone() {
+        Agent agent = holding(Policy.of("tenants", "tenant", SLOW, 30_000), Policy.of("users", "user", SLOW, 1_000));
+        LongAdder admitted = new LongAdder();
+
+        Stream.generate(() -> CompletableFuture.runAsync(
+                        () -> {
+                            Request request = new Request().tenant("t");
+                            for (int i = 0; i < 100_000; i++) {
+                                admitted.add(agent.tryAcquire(request.user("u" + i % 20), null) ? 1 : 0);
+                            }
+                        },
+                        task -> new Thread(task).start()))
+                .limit(4)
+                .toList()
+                .forEach(CompletableFuture::join);
+
+        Decision tenant = new Decision();
+        agent.tryAcquire(new Request().tenant("t").cost(0), tenant);
+        assertThat(admitted.sum()).isEqualTo(20_000);
+        assertThat(tenant.remaining()).isEqualTo(10_000);
+    }
+
+    @Test
+    void admittingAndRefusingAllocateNothing() {
+        Agent agent = holding(Policy.of("tenants", "tenant", SLOW, 50), Policy.of("all", "global", SLOW, 1_000_000));
+        String[] tenants = IntStream.range(0, 1_000).mapToObj(i -> "t" + i).toArray(String[]::new);
+        Request request = new Request();
+        Decision decision = new Decision();
+        var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        agent.tryAcquire(new Request().tenant("warm").cost(50), decision);
+        agent.tryAcquire(new Request().tenant("warm"), decision);
+        Stream.of(tenants).forEach(tenant -> agent.tryAcquire(request.tenant(tenant), decision));
+
+        long before = threads.getCurrentThreadAllocatedBytes();
+        for (int i = 0; i < 200_000; i++) {
+            agent.tryAcquire(request.tenant(tenants[i % tenants.length]), decision);
+        }
+
+        assertThat(threads.getCurrentThreadAllocatedBytes() - before)
+                .as("bytes for 200,000 decisions")
+                .isLessThan(20_000);
+        assertThat(agent.decisions(Reason.OK)).isEqualTo(50_001);
+    }
+
+    private static Agent holding(Policy... policies) {
+        Agent agent = new Agent(new Agent.Settings("us", "", 10_000, 10), new StillHost());
+        List<Event> events = new ArrayList<>(List.of(new Event.Welcomed(new KeyDigest(1, 2))));
+        for (Policy policy : policies) {
+            Limit limit = policy.limit();
+            events.add(new Event.PoliciesSet(List.of(new PolicyVersion(policy, 1))));
+            events.add(new Event.Granted(
+                    AccountId.template(policy.id()),
+                    events.size(),
+                    new Share(limit.rate(), limit.burst(), limit.burst())));
+        }
+        events.add(new Event.Renewed(0, 0));
+        agent.receive(new LeaderMessage.Update(1, 1, 0, 1, 1, events, List.of(), List.of(), true));
+        return agent;
+    }
+
+    private static final class StillHost implements Agent.Host {
+        @Override
+        public long nanos() {
+            return 0;
+        }
+
+        @Override
+        public long wallMillis() {
+            return 0;
+        }
+
+        @Override
+        public long newNonce() {
+            return 0;
+        }
+
+        @Override
+        public void wake() {}
+
+        @Override
+        public void send(AgentMessage message) {}
+
+        @Override
+        public void reconnect() {}
+    }
+}
