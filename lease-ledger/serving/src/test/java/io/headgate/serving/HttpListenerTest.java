@@ -165,6 +165,15 @@ final class HttpListenerTest {
     }
 
     @Test
+    void aClientThatLeavesBeforeItsLateAnswerDisturbsNoOther() throws Exception {
+        connect().send(request("/later")).close();
+        CompletableFuture<Response> answer = promised.take();
+        await(() -> registry.get("headgate.http.connections").gauge().value() == 0);
+        answer.complete(MEGABYTE);
+        assertThat(connect().get("/count").body()).isEqualTo("1");
+    }
+
+    @Test
     void headGetsNoBody() throws IOException {
         RawClient client = connect().send("HEAD /healthz HTTP/1.1\r\n\r\n");
         assertThat(client.readHead().headers()).containsEntry("content-length", "3");
