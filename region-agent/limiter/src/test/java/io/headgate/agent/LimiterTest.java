@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.management.ThreadMXBean;
 import io.headgate.agent.scripted.ScriptedCoordinator;
 import io.headgate.agent.scripted.ScriptedCoordinator.Manner;
 import io.headgate.model.stream.AgentMessage;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -138,6 +140,25 @@ final class LimiterTest {
         assertThat(limiter.isReady()).isFalse();
         assertThat(gauge("healthy")).isZero();
         assertThat(limiter.tryAcquireAsync(costing(50))).isCompleted();
+    }
+
+    @Test
+    void aLocalDecisionAllocatesNothing() throws Exception {
+        coordinator.lease(daily("user", 1_000_000), 1_000_000);
+        start();
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        Request request = new Request().user("u");
+        Decision decision = new Decision();
+        assertThat(limiter.tryAcquireOrWait(request, decision)).isNull();
+        int rounds = 100_000;
+        long before = threads.getCurrentThreadAllocatedBytes();
+        for (int i = 0; i < rounds; i++) {
+            limiter.tryAcquire(request.user("u"));
+            var unused = limiter.tryAcquireOrWait(request, decision);
+        }
+        // Linking the code costs a little, once.
+        assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(rounds);
+        assertThat(decisions("ok")).isEqualTo(2 * rounds + 1);
     }
 
     @Test
