@@ -1,5 +1,6 @@
 package io.headgate.policyfile;
 
+import io.headgate.model.Spelling;
 import io.headgate.model.policy.Attributes;
 import io.headgate.model.policy.InvalidPolicyException;
 import io.headgate.model.policy.Policy;

@@ -1,5 +1,6 @@
 package io.headgate.policyfile;
 
+import io.headgate.model.Spelling;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
