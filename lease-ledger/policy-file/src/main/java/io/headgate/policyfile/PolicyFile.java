@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /** The valid policies of one YAML or JSON file. */
 public final class PolicyFile {
@@ -64,22 +63,23 @@ public final class PolicyFile {
         return entries.values().stream().map(Entry::versioned).toList();
     }
 
-    /**
-     * What is valid but probably not meant, a sentence each.
-     *
-     * @param existsElsewhere asked about each id that {@code replaces} names and the file lacks
-     */
-    public List<String> warnings(Predicate<String> existsElsewhere) {
+    /** A sentence for each id that {@code replaces} names and the file lacks. Only a cluster can tell if it exists. */
+    public List<String> outsideReferences() {
+        return entries.values().stream()
+                .flatMap(entry -> entry.policy().replaces().stream()
+                        .filter(id -> !entries.containsKey(id))
+                        .map(id -> entry.fields()
+                                .place(Field.REPLACES)
+                                .say(id + " is not in this file, so the cluster must have it already")))
+                .toList();
+    }
+
+    /** What is valid but probably not meant, a sentence each. */
+    public List<String> warnings() {
         List<String> warnings = new ArrayList<>();
         for (Entry entry : entries.values()) {
             Policy policy = entry.policy();
             PolicyFields fields = entry.fields();
-            for (String id : policy.replaces()) {
-                if (!entries.containsKey(id) && !existsElsewhere.test(id)) {
-                    warnings.add(fields.place(Field.REPLACES)
-                            .say(id + " is not in this file; nothing is replaced unless the cluster has it"));
-                }
-            }
             if (policy.key().stream().anyMatch(value -> value.contains("*"))) {
                 warnings.add(fields.place(Field.KEY).say("* is only a star in a key; use match for a pattern"));
             }

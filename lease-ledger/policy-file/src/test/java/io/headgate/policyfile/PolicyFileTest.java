@@ -112,10 +112,11 @@ class PolicyFileTest {
     }
 
     @Test
-    void warnsOfAReplacedPolicyThatIsNowhere() {
-        PolicyFile file = read(basicWith("replaces: [old, gone]"));
+    void listsAReplacedPolicyThatTheFileLacks() {
+        PolicyFile file = read(basicWith("replaces: [old, gone]")
+                + "  - {id: old, scope: ip, sustained_rate: 1/s, burst_capacity: 1}");
 
-        assertThat(file.warnings("old"::equals))
+        assertThat(file.outsideReferences())
                 .singleElement()
                 .asString()
                 .startsWith("p.yaml:6: replaces: gone is not in this file");
@@ -125,7 +126,7 @@ class PolicyFileTest {
     void warnsOfWhatWouldSilentlyLimitNothing() {
         PolicyFile file = read(basicWith("key: acme-*").replace("tenant", "tennant") + "    match: {plan: a, tier: b}");
 
-        assertThat(file.warnings(id -> true))
+        assertThat(file.warnings())
                 .containsExactly(
                         "p.yaml:6: key: * is only a star in a key; use match for a pattern",
                         "p.yaml:3: scope: tennant is a custom attribute; did you mean tenant?");
