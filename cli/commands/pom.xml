@@ -12,6 +12,12 @@
   <artifactId>headgate-cli</artifactId>
   <description>The headgate command.</description>
 
+  <properties>
+    <!-- picocli sets these fields. -->
+    <injected>picocli.CommandLine.(Option|Parameters|Mixin|Spec)</injected>
+    <errorprone.options>-Xplugin:ErrorProne -XepOpt:NullAway:ExcludedFieldAnnotations=${injected}</errorprone.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.headgate</groupId>
@@ -25,5 +31,71 @@
       <groupId>io.headgate</groupId>
       <artifactId>headgate-policy-file</artifactId>
     </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.jr</groupId>
+      <artifactId>jackson-jr-objects</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- For the launcher: -Dheadgate.dist=DIR writes DIR/headgate.jar, and what it needs in DIR/lib. -->
+    <profile>
+      <id>dist</id>
+      <activation>
+        <property>
+          <name>headgate.dist</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <configuration>
+              <outputDirectory>${headgate.dist}</outputDirectory>
+              <archive>
+                <manifest>
+                  <mainClass>io.headgate.cli.Main</mainClass>
+                  <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+                  <addClasspath>true</addClasspath>
+                  <classpathPrefix>lib/</classpathPrefix>
+                  <useUniqueVersions>false</useUniqueVersions>
+                </manifest>
+              </archive>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.8.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <outputDirectory>${headgate.dist}/lib</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+        <finalName>headgate</finalName>
+      </build>
+    </profile>
+  </profiles>
 </project>

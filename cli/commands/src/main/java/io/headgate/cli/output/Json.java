@@ -1,0 +1,62 @@
+package io.headgate.cli.output;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import com.fasterxml.jackson.jr.ob.JSON;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A JSON object under construction, and the writing of one. The output is printable ASCII. */
+public final class Json {
+    private final Map<String, Object> fields = new LinkedHashMap<>();
+
+    private Json() {}
+
+    public static Json object() {
+        return new Json();
+    }
+
+    public Json with(String name, @Nullable Object value) {
+        fields.put(name, value);
+        return this;
+    }
+
+    public Map<String, Object> fields() {
+        return fields;
+    }
+
+    public static String pretty(Map<String, Object> object) {
+        return write(object, true);
+    }
+
+    public static String compact(Map<String, Object> object) {
+        return write(object, false);
+    }
+
+    private static String write(Map<String, Object> object, boolean pretty) {
+        JSON.Builder writer = JSON.builder(JsonFactory.builder()
+                        .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+                        .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+                        .build())
+                .enable(JSON.Feature.WRITE_NULL_PROPERTIES);
+        if (pretty) {
+            writer.prettyPrinter(new DefaultPrettyPrinter(Separators.createDefaultInstance()
+                            .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
+                            .withArrayEmptySeparator(""))
+                    .withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE));
+        }
+        try {
+            // DEL is the one control character that the library leaves as it is.
+            return writer.build().asString(object).replace("\177", "\\u007F");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

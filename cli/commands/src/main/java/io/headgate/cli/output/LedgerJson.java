@@ -1,0 +1,101 @@
+package io.headgate.cli.output;
+
+import io.headgate.model.KeyDigest;
+import io.headgate.model.view.LedgerView;
+import io.headgate.model.view.LedgerView.AccountView;
+import io.headgate.model.view.LedgerView.LeaseView;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** The ledger for scripts, in tokens and tokens a second. */
+public final class LedgerJson {
+    private static final Duration SECOND = Duration.ofSeconds(1);
+
+    /** Enough digits to read back as the same double, in whichever direction the last is rounded. */
+    private static final int DIGITS = 18;
+
+    private LedgerJson() {}
+
+    public static Map<String, Object> of(LedgerView view) {
+        return Json.object()
+                .with("epoch", view.epoch())
+                .with("total_accounts", view.totalAccounts())
+                .with("truncated", view.accounts().size() < view.totalAccounts())
+                .with(
+                        "accounts",
+                        view.accounts().stream()
+                                .map(account -> account(account, view.ledgerNanos()))
+                                .toList())
+                .fields();
+    }
+
+    private static Map<String, Object> account(AccountView account, long nowNanos) {
+        Amounts limit = Amounts.limitOf(account);
+        boolean template = account.id().isTemplate();
+        return Json.object()
+                .with("policy_id", account.id().policyId())
+                .with("policy_version", account.policyVersion())
+                .with("template", template)
+                .with("key", template ? null : account.label())
+                .with(
+                        "key_digest",
+                        template ? null : KeyDigest.format(account.id().key()))
+                .with(
+                        "limit",
+                        Json.object()
+                                .with("rate_per_second", rounded(limit.tokensPer(SECOND), RoundingMode.UP))
+                                .with("burst", rounded(limit.burstTokens(), RoundingMode.UP))
+                                .fields())
+                .with(
+                        "leased",
+                        withShare(Json.object(), Amounts.leasedOf(account), limit)
+                                .fields())
+                .with(
+                        "pool",
+                        withShare(Json.object(), Amounts.poolOf(account), limit)
+                                .with(
+                                        "tokens",
+                                        part(Amounts.tokens(account.pool().tokens()), limit.burstTokens()))
+                                .fields())
+                .with(
+                        "leases",
+                        account.leases().stream()
+                                .map(lease -> lease(lease, limit, nowNanos))
+                                .toList())
+                .fields();
+    }
+
+    private static Map<String, Object> lease(LeaseView lease, Amounts limit, long nowNanos) {
+        Json json = Json.object()
+                .with("id", lease.id())
+                .with("holder_id", lease.holderId())
+                .with("region", lease.region())
+                .with("epoch", lease.epoch());
+        return withShare(json, Amounts.of(lease.rate(), lease.burst()), limit)
+                .with("granted_ms_ago", TimeUnit.NANOSECONDS.toMillis(nowNanos - lease.grantedAtNanos()))
+                .with("expires_in_ms", TimeUnit.NANOSECONDS.toMillis(lease.expiresAtNanos() - nowNanos))
+                .fields();
+    }
+
+    private static Json withShare(Json json, Amounts share, Amounts limit) {
+        return json.with("rate_per_second", part(share.tokensPer(SECOND), limit.tokensPer(SECOND)))
+                .with("burst", part(share.burstTokens(), limit.burstTokens()));
+    }
+
+    /**
+     * Rounds down to the precision that the whole has as a double. Parts then add up exactly in floating point, where
+     * 0.1 + 0.2 would be more than a limit of 0.3.
+     */
+    private static BigDecimal part(BigDecimal value, BigDecimal whole) {
+        BigDecimal step = new BigDecimal(Math.ulp(whole.max(value).doubleValue()));
+        return rounded(value.divide(step, 0, RoundingMode.DOWN).multiply(step), RoundingMode.DOWN);
+    }
+
+    private static BigDecimal rounded(BigDecimal value, RoundingMode direction) {
+        return value.round(new MathContext(DIGITS, direction)).stripTrailingZeros();
+    }
+}
