@@ -17,7 +17,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -28,17 +27,11 @@ import org.junit.jupiter.api.Timeout;
 final class LiveLimiterTest {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final String MOVES = "headgate_ledger_moves_total";
-    private static final Policy POLICY = new Policy(
-            "per-tenant",
-            List.of("tenant"),
-            List.of(),
-            Map.of(),
-            List.of(),
-            new Rate(30, Duration.ofMinutes(1)),
-            30,
-            Duration.ofHours(1),
-            Policy.LONGEST_MAX_WAIT,
-            "");
+    private static final Policy POLICY =
+            Policy.of("per-tenant", "tenant", new Rate(30, Duration.ofMinutes(1)), 30).toBuilder()
+                    .leaseDuration(Duration.ofHours(1))
+                    .maxWait(Policy.LONGEST_MAX_WAIT)
+                    .build();
 
     private LiveCluster cluster;
     private Limiter limiter;

@@ -4,6 +4,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.headgate.coordinator.rpc.CallCaps;
 import io.headgate.model.Endpoint;
+import io.headgate.model.policy.Enforcement;
+import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
@@ -96,7 +98,9 @@ public final class Fixtures {
                 burst,
                 Duration.ofHours(1),
                 Policy.DEFAULT_MAX_WAIT,
-                "");
+                "",
+                OnDisconnect.DENY,
+                Enforcement.GLOBAL);
     }
 
     /** A policy of about so many kilobytes, which differs for each {@code burst}. */

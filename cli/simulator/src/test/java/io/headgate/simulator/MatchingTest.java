@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headgate.agent.Decision;
 import io.headgate.agent.Reason;
 import io.headgate.agent.Request;
+import io.headgate.model.policy.Enforcement;
+import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
 import io.headgate.simulator.cluster.SimulatedAgent;
@@ -92,7 +94,9 @@ class MatchingTest {
                         2,
                         Policy.DEFAULT_LEASE_DURATION,
                         Policy.DEFAULT_MAX_WAIT,
-                        ""));
+                        "",
+                        OnDisconnect.DENY,
+                        Enforcement.GLOBAL));
 
         assertThat(twice(new Request().tenant("acme"))).containsExactly(true, true);
         assertThat(policyFor(new Request().tenant("acme"))).isEqualTo("acme");
@@ -137,7 +141,9 @@ class MatchingTest {
                 1,
                 Policy.DEFAULT_LEASE_DURATION,
                 Policy.DEFAULT_MAX_WAIT,
-                "");
+                "",
+                OnDisconnect.DENY,
+                Enforcement.GLOBAL);
     }
 
     private void apply(Policy... policies) {

@@ -55,17 +55,7 @@ final class Rig {
     }
 
     static Policy withLease(Policy p, Duration lease) {
-        return new Policy(
-                p.id(),
-                p.scope(),
-                p.key(),
-                p.match(),
-                p.replaces(),
-                p.sustainedRate(),
-                p.burstTokens(),
-                lease,
-                p.maxWait(),
-                p.owner());
+        return p.toBuilder().leaseDuration(lease).build();
     }
 
     long now() {

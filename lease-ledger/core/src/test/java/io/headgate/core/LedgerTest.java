@@ -17,6 +17,8 @@ import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.log.Outcome.Cause;
 import io.headgate.model.log.Row;
+import io.headgate.model.policy.Enforcement;
+import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
@@ -192,6 +194,8 @@ class LedgerTest {
                 1,
                 Policy.DEFAULT_LEASE_DURATION,
                 Policy.DEFAULT_MAX_WAIT,
-                "");
+                "",
+                OnDisconnect.DENY,
+                Enforcement.GLOBAL);
     }
 }

@@ -4,7 +4,8 @@ import java.util.HexFormat;
 
 /**
  * The keyed digest that stands for a key everywhere outside a request: SipHash-2-4 under the cluster's secret. It is
- * written out here because the library versions allocate, and it runs in every decision. A digest is never zero.
+ * written out here because the library versions allocate, and it runs in every decision. A digest is never
+ * zero, nor another of the keys that {@link AccountId} sets aside.
  */
 public record KeyDigest(long secret0, long secret1) {
     /** The key of a scope with no attributes. */
@@ -79,6 +80,6 @@ public record KeyDigest(long secret0, long secret1) {
             v0 ^= word;
         }
         long digest = v0 ^ v1 ^ v2 ^ v3;
-        return digest == 0 ? -1 : digest;
+        return digest >= 0 && digest <= AccountId.RESERVE_KEY ? -1 : digest;
     }
 }

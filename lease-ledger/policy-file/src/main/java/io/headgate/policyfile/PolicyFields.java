@@ -2,7 +2,9 @@ package io.headgate.policyfile;
 
 import io.headgate.model.Spelling;
 import io.headgate.model.policy.Attributes;
+import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.InvalidPolicyException;
+import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.ValuePattern;
@@ -50,7 +52,9 @@ final class PolicyFields {
                     optional(Field.MAX_WAIT)
                             .map(value -> value.as(Durations::parse))
                             .orElse(Policy.DEFAULT_MAX_WAIT),
-                    optional(Field.OWNER).map(Value::text).orElse(""));
+                    optional(Field.OWNER).map(Value::text).orElse(""),
+                    OnDisconnect.DENY,
+                    Enforcement.GLOBAL);
             return new PolicyVersion(
                     policy,
                     optional(Field.VERSION)

@@ -6,6 +6,8 @@ import static io.headgate.policyfile.Samples.first;
 import static io.headgate.policyfile.Samples.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headgate.model.policy.Enforcement;
+import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
@@ -51,7 +53,9 @@ class PolicyFileTest {
                 6_000,
                 Duration.ofMinutes(1),
                 Duration.ZERO,
-                "billing team");
+                "billing team",
+                OnDisconnect.DENY,
+                Enforcement.GLOBAL);
         assertThat(file.policies()).containsExactly(new PolicyVersion(expected, 3));
     }
 

@@ -3,6 +3,8 @@ package io.headgate.policyfile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.model.KeyDigest;
+import io.headgate.model.policy.Enforcement;
+import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
@@ -49,7 +51,9 @@ class PolicyWriterTest {
                             1 + random.nextInt(1_000),
                             Duration.ofSeconds(1 + random.nextInt(100_000)),
                             Duration.ofMillis(random.nextInt(60_000)),
-                            text(random))
+                            text(random),
+                            OnDisconnect.DENY,
+                            Enforcement.GLOBAL)
                     .digested(new KeyDigest(1, 2));
             PolicyVersion versioned = new PolicyVersion(policy, i);
 

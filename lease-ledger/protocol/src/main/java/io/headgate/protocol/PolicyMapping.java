@@ -2,7 +2,9 @@ package io.headgate.protocol;
 
 import static io.headgate.protocol.Mappings.each;
 
+import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.InvalidPolicyException;
+import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
@@ -38,7 +40,20 @@ final class PolicyMapping {
                 .setBurstTokens(policy.burstTokens())
                 .setLeaseDurationNanos(policy.leaseDuration().toNanos())
                 .setMaxWaitNanos(policy.maxWait().toNanos())
-                .setOwner(policy.owner());
+                .setOwner(policy.owner())
+                .setEnforcement(ValuesWire.Policy.Enforcement.valueOf(
+                        policy.enforcement().name()));
+        if (policy.onDisconnect() instanceof OnDisconnect.Emergency emergency) {
+            wire.getEmergencyBuilder()
+                    .setTokens(emergency.tokens())
+                    .setWindowNanos(emergency.window().toNanos());
+        } else if (policy.onDisconnect() instanceof OnDisconnect.Local local) {
+            wire.getLocalBuilder()
+                    .setRateTokens(local.rate().tokens())
+                    .setRatePeriodNanos(local.rate().period().toNanos())
+                    .setBurstTokens(local.burstTokens())
+                    .setWindowNanos(local.window().toNanos());
+        }
         policy.match()
                 .forEach((attribute, patterns) -> wire.addMatch(ValuesWire.Policy.Match.newBuilder()
                         .setAttribute(attribute)
@@ -67,7 +82,24 @@ final class PolicyMapping {
                 wire.getBurstTokens(),
                 Duration.ofNanos(wire.getLeaseDurationNanos()),
                 Duration.ofNanos(wire.getMaxWaitNanos()),
-                wire.getOwner());
+                wire.getOwner(),
+                onDisconnect(wire),
+                Enforcement.valueOf(wire.getEnforcement().name()));
         return new PolicyVersion(policy, versioned.getVersion());
+    }
+
+    private static OnDisconnect onDisconnect(ValuesWire.Policy wire) {
+        ValuesWire.Policy.Emergency emergency = wire.getEmergency();
+        ValuesWire.Policy.Local local = wire.getLocal();
+        return switch (wire.getOnDisconnectCase()) {
+            case EMERGENCY ->
+                new OnDisconnect.Emergency(emergency.getTokens(), Duration.ofNanos(emergency.getWindowNanos()));
+            case LOCAL ->
+                new OnDisconnect.Local(
+                        new Rate(local.getRateTokens(), Duration.ofNanos(local.getRatePeriodNanos())),
+                        local.getBurstTokens(),
+                        Duration.ofNanos(local.getWindowNanos()));
+            case ONDISCONNECT_NOT_SET -> OnDisconnect.DENY;
+        };
     }
 }

@@ -12,6 +12,7 @@ final class ValueMapping {
     static ValuesWire.AccountId toWire(AccountId id) {
         return ValuesWire.AccountId.newBuilder()
                 .setPolicyId(id.policyId())
+                .setRegion(id.region())
                 .setKey(id.key())
                 .build();
     }
@@ -32,7 +33,7 @@ final class ValueMapping {
     }
 
     static AccountId fromWire(ValuesWire.AccountId id) {
-        return new AccountId(id.getPolicyId(), id.getKey());
+        return new AccountId(id.getPolicyId(), id.getRegion(), id.getKey());
     }
 
     static Share fromWire(ValuesWire.Share share) {

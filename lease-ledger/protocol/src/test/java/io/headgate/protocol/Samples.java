@@ -2,6 +2,8 @@ package io.headgate.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headgate.model.policy.Enforcement;
+import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
 import java.lang.reflect.InvocationTargetException;
@@ -94,7 +96,9 @@ final class Samples {
                 1 + random.nextInt(1_000_000),
                 Duration.ofSeconds(1 + random.nextInt(600), random.nextInt(1_000)),
                 Duration.ofNanos(random.nextInt(1_000_000_000)),
-                pick(TEXTS));
+                pick(TEXTS),
+                OnDisconnect.DENY,
+                Enforcement.GLOBAL);
     }
 
     private <T> T pick(List<T> values) {

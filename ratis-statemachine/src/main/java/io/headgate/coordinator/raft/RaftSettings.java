@@ -84,8 +84,10 @@ public record RaftSettings(
         // Sending a snapshot to a follower that is down blocks for the product of these two, even if it comes back.
         // The default is 24 seconds.
         GrpcConfigKeys.Server.setInstallSnapshotRequestElementLimit(properties, SNAPSHOT_CHUNKS_IN_FLIGHT);
-        GrpcConfigKeys.Server.setInstallSnapshotRequestTimeout(properties, time(SNAPSHOT_CHUNK_TIMEOUT.dividedBy(SNAPSHOT_CHUNKS_IN_FLIGHT)));
-        RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf(SNAPSHOT_CHUNK_BYTES));
+        GrpcConfigKeys.Server.setInstallSnapshotRequestTimeout(
+                properties, time(SNAPSHOT_CHUNK_TIMEOUT.dividedBy(SNAPSHOT_CHUNKS_IN_FLIGHT)));
+        RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(
+                properties, SizeInBytes.valueOf(SNAPSHOT_CHUNK_BYTES));
         // Nothing is ever submitted twice.
         RaftServerConfigKeys.RetryCache.setExpiryTime(properties, time(Duration.ofSeconds(1)));
     }

@@ -1,5 +1,6 @@
 package io.headgate.model.policy;
 
+import io.headgate.model.AccountId;
 import io.headgate.model.KeyDigest;
 import io.headgate.model.Limit;
 import io.headgate.model.Units;
@@ -32,7 +33,9 @@ public record Policy(
         long burstTokens,
         Duration leaseDuration,
         Duration maxWait,
-        String owner) {
+        String owner,
+        OnDisconnect onDisconnect,
+        Enforcement enforcement) {
 
     public static final Duration DEFAULT_LEASE_DURATION = Duration.ofSeconds(10);
     public static final Duration DEFAULT_MAX_WAIT = Duration.ofMillis(500);
@@ -65,6 +68,10 @@ public record Policy(
                 "must be from 1s to 7d");
         require(within(maxWait, Duration.ZERO, LONGEST_MAX_WAIT), "max_wait", "must be from 0s to 60s");
         require(owner.length() <= MAX_OWNER_CHARS, "owner", "may have at most " + MAX_OWNER_CHARS + " characters");
+        require(
+                enforcement != Enforcement.AGENT || onDisconnect.equals(OnDisconnect.DENY),
+                "on_disconnect",
+                "has no meaning with enforcement: agent, which works without coordinators; remove it");
     }
 
     /** A policy for every key of the scope, with the default of every other field. */
@@ -79,7 +86,25 @@ public record Policy(
                 burstTokens,
                 DEFAULT_LEASE_DURATION,
                 DEFAULT_MAX_WAIT,
-                "");
+                "",
+                OnDisconnect.DENY,
+                Enforcement.GLOBAL);
+    }
+
+    public PolicyBuilder toBuilder() {
+        return new PolicyBuilder(this);
+    }
+
+    /** Each region's emergency reserve, as a limit that never refills. */
+    public Limit reserve() {
+        return onDisconnect instanceof OnDisconnect.Emergency emergency
+                ? new Limit(0, emergency.tokens() * Units.MICROS_PER_TOKEN)
+                : Limit.ZERO;
+    }
+
+    /** The template from which the holders of a region get their standing leases. */
+    public AccountId templateFor(String region) {
+        return new AccountId(id, enforcement == Enforcement.REGIONAL ? region : "", AccountId.TEMPLATE_KEY);
     }
 
     public Limit limit() {
@@ -114,8 +139,7 @@ public record Policy(
                 values.stream()
                         .map(value -> hidden(name, value, ValuePattern.parse(name, value), digest))
                         .toList()));
-        return new Policy(
-                id, scope, hiddenKey, hiddenMatch, replaces, sustainedRate, burstTokens, leaseDuration, maxWait, owner);
+        return toBuilder().key(hiddenKey).match(hiddenMatch).build();
     }
 
     private static String hidden(String attribute, String text, ValuePattern pattern, KeyDigest digest) {

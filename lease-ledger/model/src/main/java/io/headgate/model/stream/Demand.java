@@ -36,7 +36,7 @@ public record Demand(
     }
 
     public Demand {
-        if (account.isTemplate()
+        if (!account.isKey()
                 || label.length() > MAX_LABEL_CHARS
                 || rate < 0
                 || sinceAdmissionNanos < 0

@@ -1,5 +1,7 @@
 package io.headgate.agent.scripted;
 
+import io.headgate.model.policy.Enforcement;
+import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
 import java.time.Duration;
@@ -22,6 +24,8 @@ public final class Policies {
                 burstTokens,
                 Duration.ofHours(1),
                 Policy.LONGEST_MAX_WAIT,
-                "");
+                "",
+                OnDisconnect.DENY,
+                Enforcement.GLOBAL);
     }
 }
