@@ -51,6 +51,7 @@ public final class Coordinator implements AutoCloseable {
         closers.push(services::close);
         listenAddress = services.listen(config.listen());
 
+        node.checkPeers();
         folder.claim();
         node.start(services.forPeers(), services::followLeader);
     }

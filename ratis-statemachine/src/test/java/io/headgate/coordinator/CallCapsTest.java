@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.grpc.Status;
 import io.headgate.coordinator.rpc.CallCaps;
+import io.headgate.model.stream.AgentMessage;
 import io.headgate.protocol.AdminClient;
 import io.headgate.protocol.LeaseService;
 import java.nio.file.Path;
@@ -62,9 +63,12 @@ class CallCapsTest {
     }
 
     @Test
-    void aStreamThatSaysNothingIsClosed() {
+    void aStreamThatSaysNoHelloIsClosed() {
         try (Coordinator node = start(new CallCaps(8, 8, 1 << 20, Duration.ofMillis(50)));
-                TestAgent silent = TestAgent.dial(node)) {
+                TestAgent silent = TestAgent.dial(node);
+                TestAgent confused =
+                        TestAgent.dial(node).send(new AgentMessage.Report(1, 0, null, List.of(), List.of(), false))) {
+            assertThat(confused.awaitEnd().getDescription()).isEqualTo("the agent sent no hello");
             assertThat(silent.awaitEnd().getDescription()).isEqualTo("the agent sent no hello");
         }
     }

@@ -28,6 +28,7 @@ final class Cluster implements AutoCloseable {
     private final Map<List<String>, Wire> wires = new HashMap<>();
     private final List<String> halts = new CopyOnWriteArrayList<>();
     private final Tuning tuning;
+    private boolean haltExpected;
 
     Cluster(Path folder, Function<Consumer<String>, Tuning> tuning) throws IOException {
         this.tuning = tuning.apply(halts::add);
@@ -77,6 +78,11 @@ final class Cluster implements AutoCloseable {
                 .leader();
     }
 
+    void awaitHalt(String words) {
+        haltExpected = true;
+        eventually().untilAsserted(() -> assertThat(halts).anyMatch(halt -> halt.contains(words)));
+    }
+
     void isolate(String id) {
         wires.forEach((ends, wire) -> {
             if (ends.contains(id)) {
@@ -94,7 +100,9 @@ final class Cluster implements AutoCloseable {
         for (Wire wire : wires.values()) {
             wire.close();
         }
-        running.values().forEach(Coordinator::close);
-        assertThat(halts).isEmpty();
+        Fixtures.closeAll(running.values());
+        if (!haltExpected) {
+            assertThat(halts).isEmpty();
+        }
     }
 }

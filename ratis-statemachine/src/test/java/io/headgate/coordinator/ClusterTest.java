@@ -1,5 +1,6 @@
 package io.headgate.coordinator;
 
+import static io.headgate.coordinator.Fixtures.ANY_PORT;
 import static io.headgate.coordinator.Fixtures.admin;
 import static io.headgate.coordinator.Fixtures.bulky;
 import static io.headgate.coordinator.Fixtures.churn;
@@ -13,6 +14,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.grpc.Status;
 import io.headgate.model.AccountId;
+import io.headgate.model.Endpoint;
+import io.headgate.model.StartupException;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.Event;
 import io.headgate.model.stream.LeaseReturn;
@@ -27,8 +30,12 @@ import io.headgate.protocol.ClusterStatus.Role;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.ratis.util.FileUtils;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
@@ -204,6 +211,54 @@ class ClusterTest {
                     .isEqualTo(60);
             assertThat(cluster.ask(follower, AdminClient::verifyLedger).violations())
                     .isEmpty();
+        }
+    }
+
+    @Test
+    void aFolderOfAnotherClusterWithTheSameIdsIsStoppedAndThenRefused() throws IOException {
+        try (Cluster cluster = new Cluster(folder, Fixtures::usual)) {
+            String old = cluster.leader();
+            cluster.ask(old, admin -> admin.applyPolicies(policy("old", 100)));
+            cluster.isolate(old);
+            List<String> rest = Cluster.others(old);
+            for (String id : rest) {
+                cluster.stop(id);
+                FileUtils.deleteFully(cluster.folder(id));
+            }
+            rest.forEach(cluster::start);
+            assertThat(cluster.ask(rest.get(0), AdminClient::listPolicies)).isEmpty();
+
+            cluster.heal();
+            cluster.awaitHalt("belongs to cluster");
+
+            cluster.stop(old);
+            assertThatThrownBy(() -> cluster.start(old))
+                    .isInstanceOf(StartupException.class)
+                    .hasMessageMatching("cannot use data folder .*: it belongs to cluster \\w{16}, but c. at .*");
+        }
+    }
+
+    @Test
+    void fiveNodesCommitWithTwoDownAndNotWithThree() {
+        Map<String, Endpoint> peers =
+                IntStream.rangeClosed(1, 5).boxed().collect(Collectors.toMap(i -> "c" + i, i -> Fixtures.freePort()));
+        List<Coordinator> nodes = new ArrayList<>();
+        try {
+            for (String id : Cluster.IDS) {
+                nodes.add(Coordinator.start(
+                        new CoordinatorConfig(id, peers, ANY_PORT, ANY_PORT, folder.resolve(id)),
+                        Fixtures.usual(Assertions::fail)));
+            }
+            try (AdminClient admin = admin(nodes.get(0))) {
+                admin.applyPolicies(policy("api", 100));
+                assertThat(admin.clusterStatus().members()).hasSize(5);
+            }
+
+            nodes.remove(2).close();
+
+            eventually().until(() -> nodes.stream().noneMatch(Coordinator::isReady));
+        } finally {
+            Fixtures.closeAll(nodes);
         }
     }
 

@@ -18,10 +18,12 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -76,6 +78,14 @@ public final class Fixtures {
         Tuning usual = Tuning.DEFAULT;
         return new Tuning(
                 usual.snapshotEveryEntries(), usual.snapshotEveryBytes(), usual.logSegmentBytes(), caps, halt);
+    }
+
+    /** All at once, since Ratis idles for up to a second while it stops. */
+    static void closeAll(Collection<Coordinator> nodes) {
+        nodes.stream()
+                .map(node -> CompletableFuture.runAsync(node::close, task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
     }
 
     static AdminClient admin(Coordinator node) {

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.ratis.util.FileUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 class RestartTest {
@@ -89,15 +90,19 @@ class RestartTest {
             eventually().until(() -> !logStartsAtZero(folder));
         }
         assertThat(names(raftFolder(folder, "sm"))).hasSize(Snapshots.RETAINED);
+        // As after a crash between the two moves with which Ratis installs a snapshot.
+        Files.move(raftFolder(folder, "sm"), raftFolder(folder, "sm.tmp20240101-000000_000"));
         try (Coordinator node = Coordinator.start(alone(folder), smallLog(halts::add));
                 AdminClient admin = admin(node)) {
             assertThat(admin.getPolicy("churn").version()).isEqualTo(50);
         }
 
         FileUtils.deleteFully(raftFolder(folder, "sm"));
+        List<String> log = names(raftFolder(folder, "current"));
         assertThatThrownBy(() -> Coordinator.start(alone(folder), smallLog(halts::add)))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining("is damaged (no snapshot holds the entries before");
+        assertThat(names(raftFolder(folder, "current"))).isEqualTo(log);
         assertThat(halts).isEmpty();
     }
 
@@ -132,6 +137,23 @@ class RestartTest {
                     .contains(snapshots.toString());
             assertThat(get(node, "/healthz").statusCode()).isEqualTo(503);
             assertThat(node.isReady()).isFalse();
+        }
+    }
+
+    @Test
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aLastSnapshotThatFailsIsReportedAndDoesNotHoldUpTheStop() throws IOException {
+        Path snapshots = raftFolder(folder, "sm");
+        try (Coordinator node = Coordinator.start(alone(folder), usual(halts::add));
+                AdminClient admin = admin(node)) {
+            churn(admin, 3);
+            Files.delete(snapshots);
+        }
+
+        assertThat(halts).singleElement().asString().contains(snapshots.toString());
+        try (Coordinator node = Coordinator.start(alone(folder), usual(halts::add));
+                AdminClient admin = admin(node)) {
+            assertThat(admin.getPolicy("churn").version()).isEqualTo(3);
         }
     }
 

@@ -18,13 +18,16 @@ import java.io.IOException;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.ratis.util.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -87,14 +90,22 @@ class StartupTest {
     }
 
     @Test
-    void aFolderIsPrivateAndIsLockedWhileItsCoordinatorRuns() throws IOException {
+    void theLedgerIsPrivateAndItsFolderIsLockedWhileItsCoordinatorRuns() throws IOException {
         Files.createDirectories(folder.resolve("lost+found"));
+        Set<PosixFilePermission> volume = PosixFilePermissions.fromString("rwxrwx---");
+        Files.setPosixFilePermissions(folder, volume);
         try (Coordinator running = Coordinator.start(alone(folder));
                 AdminClient admin = admin(running)) {
             assertThatThrownBy(() -> Coordinator.start(alone(folder)))
                     .isInstanceOf(StartupException.class)
                     .hasMessage("cannot use data folder " + folder + ": it is locked by a coordinator that is running");
-            assertThat(Files.getPosixFilePermissions(folder)).isEqualTo(PosixFilePermissions.fromString("rwx------"));
+            assertThat(Files.getPosixFilePermissions(folder))
+                    .as("a volume that another user may own")
+                    .isEqualTo(volume);
+            for (String secret : List.of("raft", "rows")) {
+                assertThat(Files.getPosixFilePermissions(folder.resolve(secret)))
+                        .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+            }
             assertThat(admin.listPolicies()).isEmpty();
         }
     }
@@ -136,6 +147,15 @@ class StartupTest {
         flipByte(raftFolder(folder, "current"), "log_.*", 20);
 
         assertFails("data folder " + folder + " is damaged");
+    }
+
+    @Test
+    void aFolderThatHasLostItsLogIsNotFormattedAgain() throws IOException {
+        runOnce();
+
+        FileUtils.deleteFully(folder.resolve("raft"));
+
+        assertRefused(alone(folder), "is damaged (its Raft log and vote are missing)");
     }
 
     private void runOnce() {

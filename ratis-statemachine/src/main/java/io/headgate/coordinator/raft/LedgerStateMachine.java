@@ -1,10 +1,10 @@
 package io.headgate.coordinator.raft;
 
+import io.headgate.coordinator.storage.DataFolder;
 import io.headgate.coordinator.storage.RowStore;
 import io.headgate.coordinator.storage.Snapshots;
 import io.headgate.core.Ledger;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -14,7 +14,6 @@ import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.Message;
-import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftGroupMemberId;
 import org.apache.ratis.protocol.RaftPeerId;
@@ -25,35 +24,47 @@ import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.util.LifeCycle;
+import org.apache.ratis.util.function.CheckedRunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Applies committed entries to the {@link Replica}, and keeps its rows and snapshots. Ratis's updater thread does all
  * of that; the thread that receives a snapshot calls {@link #pause}; this object's lock keeps the two apart.
  *
- * <p>Ratis skips an entry whose future fails, and only logs a failed snapshot. So every failure here halts the node.
+ * <p>Ratis skips an entry whose future fails, and only logs a failed snapshot. So every failure here halts the node, and
+ * nothing is applied or stored after one. None is thrown to the updater: while the server closes, it would try again
+ * for ever.
  */
 final class LedgerStateMachine extends BaseStateMachine {
     /** Spreads the writes out, so that a snapshot finds little left to do. */
     private static final int ENTRIES_PER_WRITE = 64;
 
     private final Replica replica;
-    private final Path rowsFolder;
+    private final DataFolder folder;
     private final ClientId proposer;
     private final Runnable onRoleChange;
     private final Consumer<Throwable> halt;
+    private final Consumer<Throwable> onLogFailure;
     private final Snapshots snapshots = new Snapshots();
     private final AtomicLong bytesSinceSnapshot = new AtomicLong();
     private @Nullable RowStore rows;
     private int entriesSinceWrite;
+    private boolean bound;
+    private boolean failed;
 
     LedgerStateMachine(
-            Replica replica, Path rowsFolder, ClientId proposer, Runnable onRoleChange, Consumer<Throwable> halt) {
+            Replica replica,
+            DataFolder folder,
+            ClientId proposer,
+            Runnable onRoleChange,
+            Consumer<Throwable> halt,
+            Consumer<Throwable> onLogFailure) {
         this.replica = replica;
-        this.rowsFolder = rowsFolder;
+        this.folder = folder;
         this.proposer = proposer;
         this.onRoleChange = onRoleChange;
         this.halt = halt;
+        this.onLogFailure = onLogFailure;
     }
 
     long bytesSinceSnapshot() {
@@ -75,6 +86,9 @@ final class LedgerStateMachine extends BaseStateMachine {
     /** Ratis closes a follower whose state machine is not PAUSED when a snapshot has been installed. */
     @Override
     public synchronized void pause() {
+        if (!attempt(snapshots::syncReceived)) {
+            throw new IllegalStateException("the node has halted");
+        }
         if (getLifeCycle().compareAndTransition(LifeCycle.State.RUNNING, LifeCycle.State.PAUSING)) {
             getLifeCycle().transition(LifeCycle.State.PAUSED);
         }
@@ -82,38 +96,15 @@ final class LedgerStateMachine extends BaseStateMachine {
 
     @Override
     public synchronized void reinitialize() {
-        try {
+        attempt(() -> {
             snapshots.syncInstalled();
             restore();
-        } catch (IOException | RuntimeException e) {
-            throw halted(e);
-        }
-    }
-
-    /** Ratis takes writes from anyone who can reach its port, and one that does not decode would halt every node. */
-    @Override
-    public TransactionContext startTransaction(RaftClientRequest request) throws IOException {
-        TransactionContext transaction = super.startTransaction(request);
-        return proposer.equals(request.getClientId())
-                ? transaction
-                : transaction.setException(new IOException("only the leader itself writes to this log"));
+        });
     }
 
     @Override
     public synchronized CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
-        LogEntryProto logged = transaction.getLogEntry();
-        StateMachineLogEntryProto content = logged.getStateMachineLogEntry();
-        try {
-            long callId = proposer.toByteString().equals(content.getClientId()) ? content.getCallId() : Replica.NONE;
-            replica.apply(LogRecord.decode(content.getLogData(), logged.getIndex()), logged.getTerm(), callId);
-            updateLastAppliedTermIndex(logged.getTerm(), logged.getIndex());
-            bytesSinceSnapshot.addAndGet(logged.getSerializedSize());
-            if (++entriesSinceWrite >= ENTRIES_PER_WRITE) {
-                writeChanges();
-            }
-        } catch (IOException | RuntimeException e) {
-            throw halted(e);
-        }
+        attempt(() -> apply(transaction.getLogEntry()));
         return CompletableFuture.completedFuture(Message.EMPTY);
     }
 
@@ -123,19 +114,17 @@ final class LedgerStateMachine extends BaseStateMachine {
             // The leader's snapshot is replacing the folder.
             return RaftLog.INVALID_LOG_INDEX;
         }
-        try {
+        boolean taken = attempt(() -> {
             writeChanges();
             snapshots.take(Objects.requireNonNull(rows), getLastAppliedTermIndex());
-        } catch (IOException | RuntimeException e) {
-            throw halted(e);
-        }
-        bytesSinceSnapshot.set(0);
-        return snapshots.latestIndex();
+            bytesSinceSnapshot.set(0);
+        });
+        return taken ? snapshots.latestIndex() : RaftLog.INVALID_LOG_INDEX;
     }
 
     @Override
     public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
-        halt.accept(cause);
+        onLogFailure.accept(cause);
     }
 
     @Override
@@ -161,14 +150,28 @@ final class LedgerStateMachine extends BaseStateMachine {
         }
     }
 
+    private void apply(LogEntryProto logged) throws IOException {
+        StateMachineLogEntryProto content = logged.getStateMachineLogEntry();
+        long callId = proposer.toByteString().equals(content.getClientId()) ? content.getCallId() : Replica.NONE;
+        replica.apply(LogRecord.decode(content.getLogData(), logged.getIndex()), logged.getTerm(), callId);
+        updateLastAppliedTermIndex(logged.getTerm(), logged.getIndex());
+        bytesSinceSnapshot.addAndGet(logged.getSerializedSize());
+        bindFolder();
+        if (++entriesSinceWrite >= ENTRIES_PER_WRITE) {
+            writeChanges();
+        }
+    }
+
     /** Ratis replays the log from the latest snapshot on, so that is the state to start from. */
     private void restore() throws IOException {
         getLifeCycle().transition(LifeCycle.State.STARTING);
         close();
         SnapshotInfo snapshot = snapshots.load();
         Ledger ledger = new Ledger();
-        rows = RowStore.rebuild(rowsFolder, snapshot, ledger::restore);
+        rows = RowStore.rebuild(folder.rows(), snapshot, ledger::restore);
         replica.replaceLedger(ledger);
+        bound = false;
+        bindFolder();
         if (snapshot != null) {
             setLastAppliedTermIndex(snapshot.getTermIndex());
         }
@@ -181,8 +184,24 @@ final class LedgerStateMachine extends BaseStateMachine {
         Objects.requireNonNull(rows).write(replica.drainChanges());
     }
 
-    private IllegalStateException halted(Exception failure) {
-        halt.accept(failure);
-        return new IllegalStateException(failure);
+    private void bindFolder() throws IOException {
+        String cluster = bound ? null : replica.readLocal(ClusterCheck::clusterOf);
+        if (cluster != null) {
+            folder.bindTo(cluster);
+            bound = true;
+        }
+    }
+
+    /** Returns false if this step has failed, or an earlier one: a later snapshot would lack what that one lost. */
+    private boolean attempt(CheckedRunnable<IOException> step) {
+        if (!failed) {
+            try {
+                step.run();
+            } catch (IOException | RuntimeException | Error e) {
+                failed = true;
+                halt.accept(e);
+            }
+        }
+        return !failed;
     }
 }

@@ -35,7 +35,6 @@ import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.exceptions.ChecksumException;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.util.ExitUtils;
@@ -45,7 +44,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One member of the Raft group. It has three threads: the proposer submits entries, which blocks; the watchdog
- * notices changes of leader and stalls; the third does {@link Chores}. Any thread may call the getters, even before
+ * notices changes of leader and stalls; the third does {@link Chores} and the {@link ClusterCheck}. Any thread may call the getters, even before
  * {@link #start}, and none of them blocks.
  */
 public final class RaftNode implements AutoCloseable {
@@ -62,10 +61,12 @@ public final class RaftNode implements AutoCloseable {
     private final ClientId client = ClientId.randomId();
     private final Replica replica;
     private final LedgerStateMachine machine;
+    private final ClusterCheck clusterCheck;
     private final ExecutorService proposer = Executors.newSingleThreadExecutor(daemon("proposer"));
     private final ScheduledExecutorService watchdog = Executors.newSingleThreadScheduledExecutor(daemon("watchdog"));
     private final ScheduledExecutorService chores = Executors.newSingleThreadScheduledExecutor(daemon("chores"));
     private final AtomicBoolean stopping = new AtomicBoolean();
+    private final AtomicBoolean halted = new AtomicBoolean();
     private volatile Runnable watcher = () -> {};
     private volatile @Nullable RaftServer server;
     private volatile RaftServer.@Nullable Division division;
@@ -77,7 +78,9 @@ public final class RaftNode implements AutoCloseable {
         this.halt = halt;
         LedgerMetrics metrics = new LedgerMetrics(registry);
         replica = new Replica(this::leadingTerm, metrics);
-        machine = new LedgerStateMachine(replica, folder.rows(), client, this::watchSoon, this::halt);
+        machine =
+                new LedgerStateMachine(replica, folder, client, this::watchSoon, this::halt, this::haltUnlessStopping);
+        clusterCheck = new ClusterCheck(settings, folder);
         metrics.gauge(
                 "headgate.coordinator.leader", "1 while this node leads and can commit", () -> term() == null ? 0 : 1);
         metrics.gauge("headgate.coordinator.epoch", "The Raft term that this node is in", this::epoch);
@@ -95,6 +98,15 @@ public final class RaftNode implements AutoCloseable {
                 () -> machine.getStateMachineStorage().latestIndex());
     }
 
+    /** Refuses to start beside a peer of another cluster. It changes nothing, and may wait briefly for the peers. */
+    public void checkPeers() {
+        try {
+            clusterCheck.checkPeers();
+        } catch (IOException e) {
+            throw folder.unusable(e);
+        }
+    }
+
     /**
      * Recovers from the folder, which must have been claimed, and joins the group.
      *
@@ -107,7 +119,10 @@ public final class RaftNode implements AutoCloseable {
         // Otherwise Ratis exits the JVM, with a stack trace, if its port has been taken since it was checked.
         ExitUtils.disableSystemExit();
         Parameters parameters = new Parameters();
-        GrpcConfigKeys.Server.setServicesCustomizer(parameters, services);
+        GrpcConfigKeys.Server.setServicesCustomizer(
+                parameters,
+                (builder, types) -> services.customize(
+                        builder.addService(clusterCheck.service()).intercept(new PeersOnly()), types));
         try {
             RaftServer built = RaftServer.newBuilder()
                     .setServerId(RaftPeerId.valueOf(settings.id()))
@@ -120,7 +135,6 @@ public final class RaftNode implements AutoCloseable {
             server = built;
             built.start();
             RaftServer.Division started = built.getDivision(RaftSettings.GROUP);
-            checkLogFollowsSnapshot(started.getRaftLog());
             division = started;
             proposer.execute(this::propose);
             watchdog.scheduleWithFixedDelay(this::watch, 0, WATCH_EVERY_MILLIS, TimeUnit.MILLISECONDS);
@@ -129,6 +143,7 @@ public final class RaftNode implements AutoCloseable {
                     0,
                     CHORES_EVERY_MILLIS,
                     TimeUnit.MILLISECONDS);
+            chores.scheduleWithFixedDelay(this::checkLeader, 0, CHORES_EVERY_MILLIS, TimeUnit.MILLISECONDS);
         } catch (ExitUtils.ExitException e) {
             throw Transport.cannotListen(settings.address(), e);
         } catch (IOException | RuntimeException e) {
@@ -161,10 +176,10 @@ public final class RaftNode implements AutoCloseable {
         return info == null ? 0 : info.getCurrentTerm();
     }
 
-    /** Whether this node leads, or follows a leader that it has seen commit. */
+    /** Whether this node leads, or follows a leader that is committing. */
     public boolean isReady() {
         String leader = leader();
-        return id().equals(leader) ? term() != null : leader != null && replica.appliedTerm() == epoch();
+        return id().equals(leader) ? term() != null : leader != null && replica.seesCommitsIn(epoch());
     }
 
     /** False once only a restart can help. */
@@ -244,7 +259,7 @@ public final class RaftNode implements AutoCloseable {
                 }
             }
         } catch (InterruptedException | RuntimeException | Error e) {
-            halt(e);
+            haltUnlessStopping(e);
         }
     }
 
@@ -259,30 +274,40 @@ public final class RaftNode implements AutoCloseable {
     private void watch() {
         try {
             if (!isHealthy()) {
-                halt(new IOException("Raft has stopped after an internal error"));
+                haltUnlessStopping(new IOException("Raft has stopped after an internal error"));
             }
             replica.check();
             watcher.run();
         } catch (RuntimeException | Error e) {
-            halt(e);
+            haltUnlessStopping(e);
+        }
+    }
+
+    private void checkLeader() {
+        try {
+            String leader = leader();
+            if (leader != null) {
+                clusterCheck.checkLeader(leader, epoch());
+            }
+        } catch (IOException | RuntimeException e) {
+            haltUnlessStopping(e);
+        }
+    }
+
+    /** Stopping interrupts the log's writer and ends Raft, which is no fault. */
+    private void haltUnlessStopping(Throwable failure) {
+        if (!stopping.get()) {
+            halt(failure);
         }
     }
 
     private void halt(Throwable failure) {
-        // Stopping interrupts the log's writer, which is no fault of the disk.
-        if (stopping.compareAndSet(false, true)) {
+        stopping.set(true);
+        if (halted.compareAndSet(false, true)) {
             LOG.debug("halting", failure);
             String cause = failure instanceof IOException ? failure.getMessage() : failure.toString();
             halt.accept("coordinator " + id() + " stopped, with " + folder + ": " + cause);
             replica.close();
-        }
-    }
-
-    /** Ratis would wait for ever for the entries between the two. */
-    private void checkLogFollowsSnapshot(RaftLog log) throws UnreadableException {
-        if (log.getStartIndex() > machine.getStateMachineStorage().latestIndex() + 1) {
-            throw UnreadableException.damaged(
-                    folder.toString(), "no snapshot holds the entries before " + log.getStartIndex());
         }
     }
 

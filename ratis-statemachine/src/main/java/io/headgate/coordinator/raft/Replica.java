@@ -41,6 +41,7 @@ final class Replica {
     private volatile boolean closed;
     private volatile @Nullable Term term;
     private volatile long appliedTerm = NONE;
+    private volatile long appliedAtNanos;
 
     /** {@code leadingTerm} gives, without blocking, the term in which Ratis has this node lead, or {@link #NONE}. */
     Replica(LongSupplier leadingTerm, LedgerMetrics metrics) {
@@ -55,9 +56,9 @@ final class Replica {
         return latest == null || latest.hasEnded() ? null : latest;
     }
 
-    /** The Raft term of the last entry or fence applied. */
-    long appliedTerm() {
-        return appliedTerm;
+    /** Whether the leader of that term has committed lately. One without a majority may go on sending heartbeats. */
+    boolean seesCommitsIn(long raftTerm) {
+        return appliedTerm == raftTerm && System.nanoTime() - appliedAtNanos <= MAX_COMMIT_WAIT.toNanos();
     }
 
     /** Reads this node's copy, which may be behind. */
@@ -107,6 +108,7 @@ final class Replica {
             } else if (awaited && !closed && leadingTerm.getAsLong() == raftTerm) {
                 term = new Term(lock, ledger, raftTerm);
             }
+            appliedAtNanos = System.nanoTime();
             appliedTerm = raftTerm;
         }
     }

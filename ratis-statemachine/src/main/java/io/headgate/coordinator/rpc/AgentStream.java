@@ -53,9 +53,11 @@ final class AgentStream extends ServerCall.Listener<byte[]> implements AgentLink
 
     @Override
     public void onMessage(byte[] bytes) {
-        greeted = true;
         try {
             AgentMessage message = LeaseService.HOLD_RPC.request().decode(bytes);
+            if (message instanceof AgentMessage.Hello) {
+                greeted = true;
+            }
             leaving |= message instanceof AgentMessage.Report report && report.leaving();
             term.receive(this, message);
             call.request(1);

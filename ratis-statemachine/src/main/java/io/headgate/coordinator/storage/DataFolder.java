@@ -10,7 +10,6 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
@@ -21,11 +20,12 @@ import org.rocksdb.RocksDB;
 
 /**
  * A coordinator's folder. {@link #inspect} only reads, so a start that fails before {@link #claim} changes nothing.
- * The thread that starts the coordinator owns it.
+ * The thread that starts the coordinator owns it, but the state machine binds it and any thread may ask to what.
  */
 public final class DataFolder implements AutoCloseable {
     private static final String MARKER = "headgate.properties";
     private static final String LOCK = "headgate.lock";
+    private static final String VOTE = "current/raft-meta";
 
     /** What a new volume, or a first start that was cut short, may have left. */
     private static final Set<String> HARMLESS = Set.of("lost+found", LOCK, MARKER + DurableFiles.PARTIAL_SUFFIX);
@@ -36,6 +36,7 @@ public final class DataFolder implements AutoCloseable {
     private final Path path;
     private final String node;
     private final String members;
+    private volatile @Nullable String cluster;
     private @Nullable Path lockedPath;
     private @Nullable FileChannel lockChannel;
 
@@ -67,9 +68,10 @@ public final class DataFolder implements AutoCloseable {
                 lock();
                 // Another process may have come and gone since the inspection.
                 if (!checkInitialised()) {
-                    initialise();
+                    writeMarker("");
                 }
             }
+            DurableFiles.createPrivate(raft());
             // In the temporary folder, each kill -9 would leave another copy of the library.
             NativeLibraryLoader.getInstance()
                     .loadLibrary(Files.createDirectories(path.resolve("native")).toString());
@@ -91,6 +93,27 @@ public final class DataFolder implements AutoCloseable {
     /** The live database, which is rebuilt at each start. */
     public Path rows() {
         return path.resolve("rows");
+    }
+
+    /** The cluster whose ledger this folder holds, once it holds one. */
+    public @Nullable String cluster() {
+        return cluster;
+    }
+
+    /** Records the cluster the first time, and refuses any other from then on. */
+    public void bindTo(String ledgersCluster) throws IOException {
+        if (cluster == null) {
+            writeMarker("cluster=" + ledgersCluster + "\n");
+            cluster = ledgersCluster;
+        } else if (!ledgersCluster.equals(cluster)) {
+            throw otherCluster("its ledger", ledgersCluster);
+        }
+    }
+
+    /** Words the finding that {@code what} is not of this folder's cluster. */
+    public IOException otherCluster(String what, String itsCluster) {
+        return new IOException("it belongs to cluster " + cluster + ", but " + what + " belongs to cluster "
+                + itsCluster + "; check --data-dir and --peers");
     }
 
     /** Words a failure to read or write the folder for the operator. */
@@ -154,7 +177,19 @@ public final class DataFolder implements AutoCloseable {
             throw new IOException(
                     "it belongs to a cluster of " + marker.getProperty("members") + ", but --peers names " + members);
         }
+        cluster = marker.getProperty("cluster");
+        if (cluster != null && !hasVote()) {
+            // Ratis would format a new store without a word, and the node would forget what it has promised.
+            throw UnreadableException.damaged(toString(), "its Raft log and vote are missing");
+        }
         return true;
+    }
+
+    private boolean hasVote() throws IOException {
+        if (!Files.isDirectory(raft())) {
+            return false;
+        }
+        return DurableFiles.list(raft()).stream().anyMatch(group -> Files.exists(group.resolve(VOTE)));
     }
 
     private void lock() throws IOException {
@@ -169,11 +204,9 @@ public final class DataFolder implements AutoCloseable {
         throw new IOException("it is locked by a coordinator that is running");
     }
 
-    private void initialise() throws IOException {
-        // The log and the snapshots hold the secret behind every key digest.
-        Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
+    private void writeMarker(String more) throws IOException {
         DurableFiles.write(
                 path.resolve(MARKER),
-                "format=" + StoredFormat.VERSION + "\nnode=" + node + "\nmembers=" + members + "\n");
+                "format=" + StoredFormat.VERSION + "\nnode=" + node + "\nmembers=" + members + "\n" + more);
     }
 }

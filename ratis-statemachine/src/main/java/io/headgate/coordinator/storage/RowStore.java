@@ -61,7 +61,7 @@ public final class RowStore implements AutoCloseable {
     public static RowStore rebuild(Path folder, @Nullable SnapshotInfo snapshot, Consumer<Row> restore)
             throws IOException {
         FileUtils.deleteFully(folder);
-        Files.createDirectories(folder);
+        DurableFiles.createPrivate(folder);
         if (snapshot == null) {
             try {
                 return new RowStore(folder, true);

@@ -15,6 +15,7 @@ import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.FileInfo;
 import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.server.storage.RaftStorageDirectory;
 import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.statemachine.SnapshotRetentionPolicy;
 import org.apache.ratis.statemachine.StateMachineStorage;
@@ -31,18 +32,19 @@ public final class Snapshots implements StateMachineStorage {
     public static final int RETAINED = 2;
 
     private static final Pattern NAME = Pattern.compile("snapshot-([0-9]{1,18})-([0-9]{1,18})");
+    private static final Pattern LOG_SEGMENT = Pattern.compile("log_(?:inprogress_)?([0-9]{1,18})(?:-[0-9]+)?");
     private static final String FORMAT_FILE = "FORMAT";
     private static final String PARTIAL = "partial";
 
-    private @Nullable Path folder;
+    private @Nullable RaftStorageDirectory directory;
     private volatile @Nullable SnapshotInfo latest;
 
     @Override
     public void init(RaftStorage storage) throws IOException {
-        folder = Files.createDirectories(
-                storage.getStorageDir().getStateMachineDir().toPath());
-        // Ratis never removes what it has received of an installation that was cut short.
-        FileUtils.deleteFully(storage.getStorageDir().getTmpDir());
+        directory = storage.getStorageDir();
+        undoInterruptedInstallation();
+        Files.createDirectories(folder());
+        checkLogFollowsSnapshot();
     }
 
     /** Finds the latest snapshot on disk, at start or after the leader has installed one. */
@@ -67,14 +69,14 @@ public final class Snapshots implements StateMachineStorage {
         return latest;
     }
 
-    /** Makes what the leader has installed durable. Ratis does not, and it purges the log that the snapshot replaces. */
+    /** Makes what the leader has sent durable. Ratis does not, and next it deletes the snapshots and log that it had. */
+    public void syncReceived() throws IOException {
+        DurableFiles.syncTree(directory().getTmpDir().toPath());
+    }
+
+    /** Makes it durable that the received snapshot has been moved into place. */
     public void syncInstalled() throws IOException {
-        try (Stream<Path> paths = Files.walk(folder())) {
-            for (Path path : paths.toList()) {
-                DurableFiles.sync(path);
-            }
-        }
-        DurableFiles.sync(folder().resolve(".."));
+        DurableFiles.sync(directory().getRoot().toPath());
     }
 
     /** Takes a snapshot of a store that holds every entry up to {@code applied}, and deletes the oldest. */
@@ -111,10 +113,44 @@ public final class Snapshots implements StateMachineStorage {
     @Override
     public void cleanupOldSnapshots(SnapshotRetentionPolicy policy) {}
 
+    /** Ratis moves the old snapshots aside and then the new one in, and never looks at what a crash leaves of that. */
+    private void undoInterruptedInstallation() throws IOException {
+        for (Path child : DurableFiles.list(directory().getRoot().toPath())) {
+            if (child.getFileName().toString().startsWith(folder().getFileName() + ".tmp")) {
+                if (Files.exists(folder())) {
+                    FileUtils.deleteFully(child);
+                } else {
+                    DurableFiles.rename(child, folder());
+                }
+            }
+        }
+        FileUtils.deleteFully(directory().getTmpDir());
+    }
+
+    /** Ratis would vote and lead, and wait for ever for the entries between the two. */
+    private void checkLogFollowsSnapshot() throws IOException {
+        Path log = directory().getCurrentDir().toPath();
+        long start = matching(log, LOG_SEGMENT)
+                .mapToLong(name -> Long.parseLong(name.group(1)))
+                .min()
+                .orElse(0);
+        long covered = newestFirst().stream()
+                .mapToLong(TermIndex::getIndex)
+                .findFirst()
+                .orElse(RaftLog.INVALID_LOG_INDEX);
+        if (start > covered + 1) {
+            throw UnreadableException.damaged("log " + log, "no snapshot holds the entries before " + start);
+        }
+    }
+
+    private static Stream<Matcher> matching(Path folder, Pattern name) throws IOException {
+        return DurableFiles.list(folder).stream()
+                .map(child -> name.matcher(child.getFileName().toString()))
+                .filter(Matcher::matches);
+    }
+
     private List<TermIndex> newestFirst() throws IOException {
-        return DurableFiles.list(folder()).stream()
-                .map(child -> NAME.matcher(child.getFileName().toString()))
-                .filter(Matcher::matches)
+        return matching(folder(), NAME)
                 .map(name -> TermIndex.valueOf(Long.parseLong(name.group(1)), Long.parseLong(name.group(2))))
                 .sorted(Comparator.reverseOrder())
                 .toList();
@@ -125,6 +161,10 @@ public final class Snapshots implements StateMachineStorage {
     }
 
     private Path folder() {
-        return Objects.requireNonNull(folder, "not initialised");
+        return directory().getStateMachineDir().toPath();
+    }
+
+    private RaftStorageDirectory directory() {
+        return Objects.requireNonNull(directory, "not initialised");
     }
 }

@@ -13,7 +13,7 @@ public final class UnreadableException extends IOException {
 
     public static UnreadableException damaged(String what, String cause) {
         return new UnreadableException(what + " is damaged (" + cause
-                + "); if a majority of the coordinators is healthy, start this one again on an empty folder");
+                + "); if the other coordinators have a leader, start this one again on an empty folder");
     }
 
     /** Refuses any format but the one that this release writes. */

@@ -20,6 +20,7 @@ import org.apache.ratis.client.RaftClient;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.grpc.server.GrpcServices;
 import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.retry.RetryPolicies;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.junit.jupiter.api.AfterEach;
@@ -60,15 +61,19 @@ class RaftNodeTest {
     }
 
     @Test
-    void aRatisClientCannotWriteToTheLog() throws IOException {
+    void aRatisClientCanNeitherWriteToTheLogNorRemoveIt() throws IOException {
         try (RaftClient client = RaftClient.newBuilder()
                 .setRaftGroup(settings(node.members().get(0).address()).group())
                 .setProperties(new RaftProperties())
                 .setRetryPolicy(RetryPolicies.noRetry())
                 .build()) {
             assertThatThrownBy(() -> client.io().send(Message.valueOf("not an entry")))
-                    .hasMessageContaining("only the leader itself writes");
+                    .hasStackTraceContaining("serves only other coordinators");
+            assertThatThrownBy(() -> client.getGroupManagementApi(RaftPeerId.valueOf("c1"))
+                            .remove(RaftSettings.GROUP, true, false))
+                    .hasStackTraceContaining("serves only other coordinators");
         }
+        assertThat(node.isHealthy()).isTrue();
         assertThat(halts).isEmpty();
     }
 

@@ -44,6 +44,9 @@ class ReplicaTest {
         });
 
         assertThatThrownBy(read::join).hasMessageContaining("cannot reach a majority");
+        assertThat(replica.seesCommitsIn(1))
+                .as("what a follower's readiness rests on")
+                .isFalse();
         commit(stalled);
         assertThat(replica.term()).isNull();
         assertThat(lead()).isNotSameAs(term);

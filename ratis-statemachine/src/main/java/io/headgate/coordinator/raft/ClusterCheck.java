@@ -1,0 +1,114 @@
+package io.headgate.coordinator.raft;
+
+import io.headgate.coordinator.storage.DataFolder;
+import io.headgate.core.Ledger;
+import io.headgate.model.Endpoint;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.thirdparty.com.google.protobuf.Empty;
+import org.apache.ratis.thirdparty.com.google.protobuf.StringValue;
+import org.apache.ratis.thirdparty.io.grpc.CallOptions;
+import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
+import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
+import org.apache.ratis.thirdparty.io.grpc.ServerServiceDefinition;
+import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
+import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
+import org.apache.ratis.thirdparty.io.grpc.protobuf.ProtoUtils;
+import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
+import org.apache.ratis.thirdparty.io.grpc.stub.ServerCalls;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks peers which cluster their ledger belongs to. Raft takes two logs that agree on a term and an index for the same
+ * log, so the folder of another cluster with the same member ids would diverge unseen, or win and replace the ledger.
+ * One thread at a time may check.
+ */
+final class ClusterCheck {
+    private static final long ANSWER_MILLIS = 2_000;
+    private static final String SERVICE = "headgate.v1.Peers";
+
+    /** The answer is empty from a node that holds no ledger yet. */
+    private static final MethodDescriptor<Empty, StringValue> CLUSTER = MethodDescriptor.newBuilder(
+                    ProtoUtils.marshaller(Empty.getDefaultInstance()),
+                    ProtoUtils.marshaller(StringValue.getDefaultInstance()))
+            .setFullMethodName(SERVICE + "/Cluster")
+            .setType(MethodDescriptor.MethodType.UNARY)
+            .build();
+
+    private final RaftSettings settings;
+    private final DataFolder folder;
+    private @Nullable String confirmedLeader;
+    private long confirmedEpoch;
+
+    ClusterCheck(RaftSettings settings, DataFolder folder) {
+        this.settings = settings;
+        this.folder = folder;
+    }
+
+    /** A name for the ledger's cluster, once it is founded. It is stored, so it must never change. No key has it. */
+    static @Nullable String clusterOf(Ledger ledger) {
+        return ledger.digest()
+                .map(digest -> HexFormat.of().toHexDigits(digest.combine(0, 0)))
+                .orElse(null);
+    }
+
+    ServerServiceDefinition service() {
+        return ServerServiceDefinition.builder(SERVICE)
+                .addMethod(CLUSTER, ServerCalls.asyncUnaryCall((nothing, reply) -> {
+                    reply.onNext(StringValue.of(Objects.requireNonNullElse(folder.cluster(), "")));
+                    reply.onCompleted();
+                }))
+                .build();
+    }
+
+    /** Throws if the first peer that knows its cluster is of another. */
+    void checkPeers() throws IOException {
+        for (String peer : settings.peers().keySet()) {
+            if (confirm(peer)) {
+                return;
+            }
+        }
+    }
+
+    /** Throws if the leader is of another cluster. It is asked until it has answered once in this epoch. */
+    void checkLeader(String leader, long epoch) throws IOException {
+        if (!(leader.equals(confirmedLeader) && epoch == confirmedEpoch) && confirm(leader)) {
+            confirmedLeader = leader;
+            confirmedEpoch = epoch;
+        }
+    }
+
+    /** Returns false if there is nothing to compare yet. */
+    private boolean confirm(String peer) throws IOException {
+        Endpoint address = settings.peers().get(peer);
+        if (folder.cluster() == null || address == null || peer.equals(settings.id())) {
+            return false;
+        }
+        String theirs = ask(address);
+        if (!theirs.isEmpty() && !theirs.equals(folder.cluster())) {
+            throw folder.otherCluster(peer + " at " + address, theirs);
+        }
+        return !theirs.isEmpty();
+    }
+
+    private static String ask(Endpoint address) {
+        ManagedChannel channel = NettyChannelBuilder.forAddress(address.host(), address.port())
+                .usePlaintext()
+                .build();
+        try {
+            return ClientCalls.blockingUnaryCall(
+                            channel,
+                            CLUSTER,
+                            CallOptions.DEFAULT.withDeadlineAfter(ANSWER_MILLIS, TimeUnit.MILLISECONDS),
+                            Empty.getDefaultInstance())
+                    .getValue();
+        } catch (StatusRuntimeException e) {
+            // A peer that is down must not keep this node from starting.
+            return "";
+        } finally {
+            channel.shutdownNow();
+        }
+    }
+}
