@@ -1,7 +1,6 @@
 package io.headgate.policyfile;
 
 import io.headgate.model.Spelling;
-import io.headgate.model.policy.Attributes;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Replacements;
@@ -20,14 +19,6 @@ public final class PolicyFile {
     public static final int MAX_BYTES = 8 << 20;
 
     static final String POLICIES = "policies";
-
-    private static final List<String> BUILT_IN_NAMES = List.of(
-            Attributes.TENANT,
-            Attributes.CREDENTIAL,
-            Attributes.USER,
-            Attributes.IP,
-            Attributes.ROUTE,
-            Attributes.GLOBAL);
 
     private record Entry(PolicyVersion versioned, PolicyFields fields) {
         Policy policy() {
@@ -89,14 +80,11 @@ public final class PolicyFile {
         return warnings;
     }
 
-    // Any name is a valid attribute, so a policy on "tennant" would silently limit nothing.
     private static void warnOfMisspelt(Collection<String> attributes, Place place, Consumer<String> warn) {
         for (String name : attributes) {
-            if (!Attributes.isReserved(name)) {
-                Spelling.nearest(name, BUILT_IN_NAMES)
-                        .map(likely -> place.say(name + " is a custom attribute; did you mean " + likely + "?"))
-                        .ifPresent(warn);
-            }
+            Lookalikes.builtInLike(name)
+                    .map(likely -> place.say(name + " is a custom attribute; did you mean " + likely + "?"))
+                    .ifPresent(warn);
         }
     }
 

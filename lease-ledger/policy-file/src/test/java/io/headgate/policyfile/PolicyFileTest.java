@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PolicyFileTest {
@@ -134,5 +135,13 @@ class PolicyFileTest {
                 .containsExactly(
                         "p.yaml:6: key: * is only a star in a key; use match for a pattern",
                         "p.yaml:3: scope: tennant is a custom attribute; did you mean tenant?");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ｔｅｎａｎｔ, tenant", "tenantId, tenant", "client_ip, ip", "API-Key, credential"})
+    void warnsOfAnotherNameForABuiltInAttribute(String name, String likely) {
+        assertThat(read(basicWith("match: {client_id: a, user_tier: b}").replace("tenant", name))
+                        .warnings())
+                .containsExactly("p.yaml:3: scope: " + name + " is a custom attribute; did you mean " + likely + "?");
     }
 }
