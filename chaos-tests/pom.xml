@@ -12,11 +12,6 @@
   <artifactId>headgate-chaos-tests</artifactId>
   <description>Real processes under faults, judged by their admissions alone.</description>
 
-  <properties>
-    <traces.dir>${project.basedir}/../../shared/traces</traces.dir>
-    <traces.scale>20</traces.scale>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.headgate</groupId>
@@ -56,15 +51,6 @@
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <systemPropertyVariables>
-            <traces.dir>${traces.dir}</traces.dir>
-            <traces.scale>${traces.scale}</traces.scale>
-          </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>

@@ -11,7 +11,6 @@ import io.headgate.chaos.trace.Trace;
 import io.headgate.chaos.workload.Plan;
 import io.headgate.simulator.check.IdealBucket;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -27,13 +26,13 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Public traces against the live cluster, with time and rates scaled together. */
 @Tag("measure")
 @Tag("traces")
-@EnabledIf("io.headgate.chaos.TraceReplayTest#tracesArePresent")
+@EnabledIf("io.headgate.chaos.TraceReplayTest#tracesAreGiven")
 class TraceReplayTest {
-    private static final int SCALE = Integer.parseInt(System.getProperty("traces.scale"));
+    private static final int SCALE = Integer.getInteger("traces.scale", 20);
     private static final long SEED = Long.getLong("traces.seed", 1);
-    private static final Path FOLDER = Path.of(System.getProperty("traces.dir")).normalize();
-    private static final Path LLM_FILE = FOLDER.resolve("llm-code.csv");
-    private static final Path WEB_FILE = FOLDER.resolve("web-access.log");
+    private static final String FOLDER = System.getProperty("traces.dir", "");
+    private static final Path LLM_FILE = Path.of(FOLDER, "llm-code.csv");
+    private static final Path WEB_FILE = Path.of(FOLDER, "web-access.log");
 
     private static final Plan LLM = new Plan("llm-code-random", "global", 300_000L * SCALE, 100_000);
     private static final Plan WEB_STICKY = new Plan("web-access-sticky", "ip", 30L * SCALE, 15);
@@ -42,12 +41,15 @@ class TraceReplayTest {
     @RegisterExtension
     static final Run RUN = new Run(List.of(LLM, WEB_STICKY, WEB_RANDOM));
 
-    static boolean tracesArePresent() {
-        boolean present = Files.exists(LLM_FILE) && Files.exists(WEB_FILE);
-        if (!present) {
-            System.out.println("SKIPPED: the replay needs " + LLM_FILE + " and " + WEB_FILE + "; see docs/testing.md");
+    /** A folder that is named but lacks a trace is a mistake, not a reason to skip. */
+    static boolean tracesAreGiven() {
+        if (FOLDER.isEmpty()) {
+            System.out.println("SKIPPED: the replay needs -Dtraces.dir; see docs/testing.md");
+            return false;
         }
-        return present;
+        assertThat(List.of(LLM_FILE, WEB_FILE))
+                .allSatisfy(file -> assertThat(file.toAbsolutePath()).isRegularFile());
+        return true;
     }
 
     @Test
