@@ -107,6 +107,7 @@ class LauncherTest {
     @Test
     void flagsSuitTheCommandAndTheJdk() throws Exception {
         assertThat(finish(0, "ledger")).contains("TieredStopAtLevel=1").doesNotContain("sun-misc");
+        assertThat(finish(0, "simulate")).contains("SerialGC", "-Xmx2g").doesNotContain("TieredStop", "terminal");
 
         variables.putAll(Map.of("RELEASE", "25+36", "HEADGATE_JAVA_OPTS", "-Xmx9g -Da=b"));
         assertThat(finish(0, "agent"))

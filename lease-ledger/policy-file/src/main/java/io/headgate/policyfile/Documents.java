@@ -19,12 +19,12 @@ import org.snakeyaml.engine.v2.scanner.StreamReader;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** Turns bytes into YAML documents. JSON needs nothing of its own, since it is a subset of YAML 1.2. */
-final class Documents {
+public final class Documents {
     static final String TOO_LARGE = "larger than " + (PolicyFile.MAX_BYTES >> 20) + " MiB; split it into several files";
 
     private Documents() {}
 
-    static List<Value> read(InputStream in, Place file) throws IOException {
+    public static List<Value> read(InputStream in, Place file) throws IOException {
         String text = text(in, file);
         LoadSettings settings = LoadSettings.builder()
                 .setSchema(new CoreSchema())

@@ -4,7 +4,7 @@ import java.math.BigDecimal;
 import java.util.regex.Pattern;
 
 /** Numbers as people write them. A spelling that means different things in different countries is refused. */
-final class Numbers {
+public final class Numbers {
     /** Finds the extent of a number in longer text; {@link #decimal} judges it. */
     static final String EXTENT = "[-+]?[0-9.](?:[0-9.,_']|\\h(?=[0-9])|[eE][-+]?(?=[0-9]))*+";
 
@@ -36,7 +36,7 @@ final class Numbers {
         return number;
     }
 
-    static long whole(String text) {
+    public static long whole(String text) {
         BigDecimal number = decimal(text);
         if (!isWhole(number)) {
             throw new IllegalArgumentException("'" + text + "' is not a whole number");

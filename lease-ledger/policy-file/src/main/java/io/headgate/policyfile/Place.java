@@ -4,9 +4,9 @@ import java.util.Optional;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 
 /** What a message is about. The line is zero for the whole file, and the field is empty for none. */
-record Place(String file, int line, String field) {
+public record Place(String file, int line, String field) {
 
-    static Place of(String file) {
+    public static Place of(String file) {
         return new Place(file, 0, "");
     }
 
@@ -22,7 +22,7 @@ record Place(String file, int line, String field) {
         return file + (line == 0 ? "" : ":" + line) + ": " + (field.isEmpty() ? "" : field + ": ") + cause;
     }
 
-    PolicyFileException error(String cause) {
+    public PolicyFileException error(String cause) {
         return new PolicyFileException(say(cause));
     }
 }

@@ -13,17 +13,17 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 
 /** A node of a document and its place. Scalars are read as written, so {@code 010} and {@code yes} stay text. */
-record Value(Node node, Place place) {
+public record Value(Node node, Place place) {
 
     static Value of(Node node, Place parent) {
         return new Value(node, parent.at(node.getStartMark()));
     }
 
-    boolean isNull() {
+    public boolean isNull() {
         return node.getTag().equals(Tag.NULL);
     }
 
-    boolean isMapping() {
+    public boolean isMapping() {
         return node instanceof MappingNode;
     }
 
@@ -31,7 +31,7 @@ record Value(Node node, Place place) {
         return node instanceof SequenceNode;
     }
 
-    String text() {
+    public String text() {
         if (isNull()) {
             throw place.error("has no value");
         }
@@ -42,7 +42,7 @@ record Value(Node node, Place place) {
     }
 
     /** The text as read by a parser that throws IllegalArgumentException with the cause. */
-    <T> T as(Function<String, T> parser) {
+    public <T> T as(Function<String, T> parser) {
         try {
             return parser.apply(text());
         } catch (IllegalArgumentException e) {
@@ -51,7 +51,7 @@ record Value(Node node, Place place) {
     }
 
     /** The items of a list. Anything else is a list of one. */
-    List<Value> items() {
+    public List<Value> items() {
         return node instanceof SequenceNode list
                 ? list.getValue().stream().map(item -> of(item, place)).toList()
                 : List.of(this);
@@ -62,7 +62,7 @@ record Value(Node node, Place place) {
     }
 
     /** The fields of a mapping in the file's order, each placed at the line of its name. */
-    Map<String, Value> fields(String prefix, String example) {
+    public Map<String, Value> fields(String prefix, String example) {
         if (!(node instanceof MappingNode mapping)) {
             throw place.error("expected " + example);
         }
