@@ -20,8 +20,7 @@ final class Watch {
     /** A holder with any demand repeats it every second. */
     private static final long DEMAND_STALE_NANOS = 3_000_000_000L;
 
-    /** A saturated holder that has had a request since would have said so by now. */
-    private static final long STILL_SPENDING_NANOS = 1_000_000_000L;
+    private static final long STEADY_REQUESTS_A_DAY = 20 * 86_400;
 
     /** After this long a recall is sent again, and its holder's share is no longer counted on. */
     static final long RECALL_OVERDUE_NANOS = 1_000_000_000L;
@@ -139,25 +138,22 @@ final class Watch {
         Demand demand = sighting.demand();
         long age = nowNanos - sighting.atNanos();
         long reported = Math.max(0, burst - sighting.emptyMicros());
-        long tokens = new Share(rate, burst, reported).refilledFor(age).tokens();
         if (age > DEMAND_STALE_NANOS) {
-            return Claim.idle(holderId, new Share(rate, burst, tokens));
+            return Claim.idle(holderId, new Share(rate, burst, reported).refilledFor(age));
         }
-        Pressure pressure = demand.pressure();
-        if (pressure == Pressure.SATURATED && tokens >= demand.costMicros()) {
-            if (age < STILL_SPENDING_NANOS && demand.rate() > rate) {
-                tokens = reported;
-            } else {
-                pressure = Pressure.EASY;
-            }
-        }
+        // A holder with steady traffic has gone on spending its refill, or it would have said so.
+        boolean steady =
+                demand.pressure() == Pressure.SATURATED || demand.rate() / STEADY_REQUESTS_A_DAY >= demand.costMicros();
+        long unspentRate = steady ? Math.max(0, rate - demand.rate()) : rate;
+        long tokens = new Share(unspentRate, burst, reported).refilledFor(age).tokens();
         return new Claim(
                 holderId,
                 new Share(rate, burst, tokens),
                 demand.rate(),
+                demand.requests(),
                 demand.costMicros(),
                 demand.wantedMicros(),
-                pressure,
+                demand.pressure(),
                 Math.min(demand.sinceAdmissionNanos(), Long.MAX_VALUE / 2) + age,
                 tenure);
     }

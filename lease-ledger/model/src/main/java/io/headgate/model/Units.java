@@ -31,6 +31,11 @@ public final class Units {
                 .longValue();
     }
 
+    /** Roughly what a rate earns in a short time. For estimates only. */
+    public static long earnedIn(long rate, long nanos) {
+        return rate / (NANOS_PER_DAY / nanos);
+    }
+
     /** For display and estimates only: conservation never goes through floating point. */
     public static double tokens(long micros) {
         return (double) micros / MICROS_PER_TOKEN;

@@ -118,6 +118,7 @@ final class AgentMessageMapping {
                 .setAccount(ValueMapping.toWire(demand.account()))
                 .setLabel(demand.label())
                 .setRate(demand.rate())
+                .setRequests(demand.requests())
                 .setCostMicros(demand.costMicros())
                 .setWantedMicros(demand.wantedMicros())
                 .setEmptyMicros(demand.emptyMicros())
@@ -131,6 +132,7 @@ final class AgentMessageMapping {
                 ValueMapping.fromWire(demand.getAccount()),
                 demand.getLabel(),
                 demand.getRate(),
+                demand.getRequests(),
                 demand.getCostMicros(),
                 demand.getWantedMicros(),
                 demand.getEmptyMicros(),

@@ -61,7 +61,15 @@ class RoundTripTest {
         AccountId account = new AccountId("p".repeat(128), -1);
         long most = Units.MAX_BURST_MICROS;
         Demand demand = new Demand(
-                account, "東".repeat(Demand.MAX_LABEL_CHARS), most, most, most, most, Demand.Pressure.SATURATED, most);
+                account,
+                "東".repeat(Demand.MAX_LABEL_CHARS),
+                most,
+                most,
+                most,
+                most,
+                most,
+                Demand.Pressure.SATURATED,
+                most);
         LeaseReturn returned = new LeaseReturn(account, -1, -1, new ReturnTotals(-1, -1, -1, -1));
         AgentMessage report = new AgentMessage.Report(
                 -1,

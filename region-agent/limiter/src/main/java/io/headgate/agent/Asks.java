@@ -58,14 +58,14 @@ final class Asks {
         }
     }
 
-    void exhausted(Charge charge, Subject subject, long cost, boolean isNew, long now) {
+    void exhausted(Charge charge, Subject subject, long cost, boolean isNew, long retryNanos, long now) {
         KeyDemand demand = demandOf(charge, subject, cost, now);
         if (demand != null) {
+            demand.promised(retryNanos, now);
             if (isNew) {
                 demand.meter.note(cost, now);
             }
-            demand.refused(now);
-            if (demand.lowWaterMicros > 0) {
+            if (demand.refused(now) || demand.lowWaterMicros > 0) {
                 signal(demand);
             }
         }

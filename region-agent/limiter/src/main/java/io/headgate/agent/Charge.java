@@ -11,6 +11,9 @@ final class Charge {
     /** A retry time this short is worth giving even though a lease may come sooner. */
     private static final long SHORT_RETRY_NANOS = 1_000_000_000;
 
+    private static final double TREND_PART_OF_BURST = 60;
+    private static final int TREND_REQUESTS = 8;
+
     /** How the request stands with one policy. */
     enum Standing {
         FITS,
@@ -69,7 +72,7 @@ final class Charge {
     }
 
     /**
-     * Spends the cost. Returns for how long the key has been draining a standing slice that is about to run dry, or
+     * Spends the cost. Returns for how long the key has been draining a standing slice that it is outgrowing, or
      * -1 if it is not.
      */
     long debit(long costMicros, long nowNanos) {
@@ -81,12 +84,26 @@ final class Charge {
             return -1;
         }
         long drainingNanos = nowNanos - shard.table.put(index, key, fullAt, bucket.fullAt(credit), nowNanos);
+        return tokens < bucket.burst() - bucket.burst() / 8 && outgrowsSlice(costMicros, drainingNanos)
+                ? drainingNanos
+                : -1;
+    }
+
+    private boolean outgrowsSlice(long costMicros, long drainingNanos) {
+        long spent = spentMicros();
         // One request is no trend, and a key that asked on the strength of it would cost a ledger write.
-        boolean runningDry = tokens < bucket.burst() / 4
-                && spentMicros() > costMicros
-                && !holdsWholeLimit()
-                && (double) tokens * drainingNanos < (double) spentMicros() * KeyDemand.ASK_AHEAD_NANOS;
-        return runningDry ? drainingNanos : -1;
+        if (spent <= costMicros || holdsWholeLimit()) {
+            return false;
+        }
+        boolean runningDry = tokens < bucket().burst() / 4
+                && (double) tokens * drainingNanos < (double) spent * KeyDemand.ASK_AHEAD_NANOS;
+        // The other slices are full and losing their refill, which a key that goes on at three times its slice will
+        // miss.
+        return runningDry
+                || (spent / TREND_REQUESTS >= costMicros
+                        && spent > 2 * bucket().refill().earned(drainingNanos, 0)
+                        && (double) allowance.limit.rate() * drainingNanos / Units.NANOS_PER_DAY
+                                > allowance.limit.burst() / TREND_PART_OF_BURST);
     }
 
     /** What the key itself has taken from its standing slice and not yet got back. */
@@ -97,6 +114,9 @@ final class Charge {
     /** Sets {@link #standing} for a request that some policy refuses. */
     void assess(long costMicros, boolean leaderInReach, long nowNanos) {
         KeyDemand demand = demand();
+        if (demand != null) {
+            demand.forgetOutlookIfPromised(nowNanos);
+        }
         if (fits(costMicros, nowNanos)) {
             standing = Standing.FITS;
         } else if (costMicros > allowance.limit.burst()) {
@@ -108,7 +128,11 @@ final class Charge {
         } else if (demand != null && demand.hasOutlook(nowNanos)) {
             // Only as many requests wait as the spare tokens could serve.
             long unclaimed = tokens + demand.spareMicros(nowNanos) - demand.waitingMicros;
-            standing = unclaimed < costMicros ? Standing.EXHAUSTED : Standing.SHORT;
+            // A saturated holder is sent what little is spare in any case, so no request need wait for it.
+            boolean little = bucket().rate() > 0
+                    && bucket().burst() >= costMicros
+                    && demand.isSaturated(unclaimed, bucket().rate(), costMicros, nowNanos);
+            standing = unclaimed < costMicros || little ? Standing.EXHAUSTED : Standing.SHORT;
         } else {
             standing = Standing.SHORT;
         }

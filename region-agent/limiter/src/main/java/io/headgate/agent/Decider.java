@@ -168,10 +168,10 @@ final class Decider {
                 continue;
             }
             boolean exhausted = charge.standing == Charge.Standing.EXHAUSTED;
-            if (exhausted && charge.busy != null) {
-                asks.exhausted(charge, charges.subject, cost, isNew, now);
-            }
             long retry = charge.retryNanos(cost, leaderInReach, now);
+            if (exhausted && charge.busy != null) {
+                asks.exhausted(charge, charges.subject, cost, isNew, retry, now);
+            }
             if (retry > longest) {
                 longest = retry;
                 boolean known = retry != Long.MAX_VALUE;

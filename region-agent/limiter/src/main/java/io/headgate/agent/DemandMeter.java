@@ -11,7 +11,8 @@ final class DemandMeter {
     private static final long WINDOW_NANOS = 600_000_000;
     private static final long SHORTEST_SPAN_NANOS = 100_000_000;
     private static final long LEAST_PATIENCE_NANOS = 150_000_000;
-    private static final long PATIENCE_AFTER_ONE_NANOS = 1_000_000_000;
+    private static final long DOUBT_NANOS = 3_000_000_000L;
+    private static final int DOUBT_REQUESTS = 40;
 
     private final long memoryNanos;
     private double micros;
@@ -71,16 +72,24 @@ final class DemandMeter {
         return Math.max(1, (long) (micros * Units.NANOS_PER_DAY / Math.max(SHORTEST_SPAN_NANOS, spanNanos + silence)));
     }
 
+    long requests() {
+        return requests;
+    }
+
     long usualCostMicros() {
         return Math.min(Units.MAX_BURST_MICROS, Math.round(micros / Math.max(1, requests)));
     }
 
     long patienceNanos() {
-        if (requests < 2) {
-            return PATIENCE_AFTER_ONE_NANOS;
-        }
-        long usual = Math.max(2 * Math.max(longestGapNanos, longestEarlierGapNanos), 8 * (spanNanos / (requests - 1)));
-        return Math.min(memoryNanos, Math.max(LEAST_PATIENCE_NANOS, usual));
+        long usual = requests < 2
+                ? 0
+                : Math.max(2 * Math.max(longestGapNanos, longestEarlierGapNanos), 8 * (spanNanos / (requests - 1)));
+        return Math.min(memoryNanos, Math.max(Math.max(LEAST_PATIENCE_NANOS, doubtNanos()), usual));
+    }
+
+    /** A few requests close together say little of the silence that is usual. */
+    private long doubtNanos() {
+        return DOUBT_NANOS / DOUBT_REQUESTS * Math.max(0, DOUBT_REQUESTS - requests);
     }
 
     long idleAtNanos() {

@@ -21,6 +21,11 @@ final class KeyDemand {
     private static final int MEMORY_REQUESTS = 50;
     private static final long MISS_REMEMBERED_NANOS = 1_000_000_000;
     private static final long SATURATED_WITHIN_NANOS = 250_000_000;
+    private static final long SATURATION_LASTS_NANOS = 4_000_000_000L;
+    private static final int SATURATED_WITHIN_REQUESTS = 2;
+    private static final long JUST_REFUSED_NANOS = 1_000_000_000;
+    private static final double PUSHING_STEP = 1.0 / 64;
+    private static final double PUSHING_WHEN_SATURATED = 0.18;
 
     final BusyKey busy;
     final AccountId account;
@@ -54,7 +59,12 @@ final class KeyDemand {
 
     private long admittedAtNanos;
     private long refusedAtNanos;
-    private boolean refused;
+    private boolean lastWasRefused;
+
+    /** The part of recent requests that were refused although the client had just been told to wait. */
+    private double pushing;
+
+    private long promisedAtNanos;
     private long missedMicros;
     private long missedAtNanos;
 
@@ -73,6 +83,7 @@ final class KeyDemand {
         this.meter = new DemandMeter(
                 Math.max(LEAST_MEMORY_NANOS, Math.min(MOST_MEMORY_NANOS, MEMORY_REQUESTS * perRequestNanos)));
         this.admittedAtNanos = nowNanos;
+        this.refusedAtNanos = nowNanos - JUST_REFUSED_NANOS;
     }
 
     void park(Waiter waiter) {
@@ -91,12 +102,21 @@ final class KeyDemand {
     void admitted(long nowNanos) {
         admittedAtNanos = nowNanos;
         missedMicros = 0;
+        lastWasRefused = false;
+        pushing -= pushing * PUSHING_STEP;
     }
 
-    /** The key was known to be exhausted. */
-    void refused(long nowNanos) {
-        refused = true;
+    /** The key was known to be exhausted. Returns whether that makes this holder saturated. */
+    boolean refused(long nowNanos) {
+        boolean wasSaturated = isPushing(nowNanos);
+
+        // A client that keeps to its retry times is not saturating: nothing may be kept back from it elsewhere.
+        if (lastWasRefused || nowNanos - refusedAtNanos < JUST_REFUSED_NANOS) {
+            pushing += (1 - pushing) * PUSHING_STEP;
+        }
+        lastWasRefused = true;
         refusedAtNanos = nowNanos;
+        return !wasSaturated && isPushing(nowNanos);
     }
 
     /** A request could not wait for tokens that may exist elsewhere. Returns whether that is news. */
@@ -105,6 +125,19 @@ final class KeyDemand {
         missedMicros = costMicros;
         missedAtNanos = nowNanos;
         return news;
+    }
+
+    /** A refusal has named a time to retry. */
+    void promised(long retryNanos, long nowNanos) {
+        promisedAtNanos = nowNanos + Math.min(retryNanos, Units.NANOS_PER_DAY);
+    }
+
+    /** A request that keeps to the time it was given is owed a fresh answer from the leader, not an old estimate. */
+    void forgetOutlookIfPromised(long nowNanos) {
+        if (lastWasRefused && nowNanos - promisedAtNanos >= 0 && waiters.isEmpty() && !isPushing(nowNanos)) {
+            expect(null, nowNanos);
+            promisedAtNanos = nowNanos + Units.NANOS_PER_DAY;
+        }
     }
 
     void expect(@Nullable Outlook newOutlook, long nowNanos) {
@@ -168,19 +201,32 @@ final class KeyDemand {
             cost = missedMicros;
             wanted = missedMicros;
         }
-        long lowWater = Math.max(cost, earnedIn(Math.max(0, rate - held.rate()), ASK_AHEAD_NANOS));
+        long lowWater = Math.max(cost, Units.earnedIn(Math.max(0, rate - held.rate()), ASK_AHEAD_NANOS));
         Pressure pressure = rate > 0 && held.tokens() < lowWater ? Pressure.LOW : Pressure.EASY;
-        if (rate > 0
-                && refused
-                && nowNanos - refusedAtNanos < meter.patienceNanos()
-                && held.tokens() < cost + earnedIn(held.rate(), SATURATED_WITHIN_NANOS)) {
+        if (rate > 0 && isSaturated(held.tokens(), held.rate(), cost, nowNanos)) {
             pressure = Pressure.SATURATED;
         }
         lowWaterMicros = rate == 0 ? Long.MAX_VALUE : pressure == Pressure.EASY ? lowWater : 0;
-        return new Demand(account, label, rate, cost, wanted, held.emptyBurst(), pressure, nowNanos - admittedAtNanos);
+        return new Demand(
+                account,
+                label,
+                rate,
+                meter.requests(),
+                cost,
+                wanted,
+                held.emptyBurst(),
+                pressure,
+                nowNanos - admittedAtNanos);
     }
 
-    private static long earnedIn(long rate, long nanos) {
-        return rate / (Units.NANOS_PER_DAY / nanos);
+    /** Whether it is refusing a good part of its requests, and so many tokens would be gone in a moment. */
+    boolean isSaturated(long tokens, long rate, long costMicros, long nowNanos) {
+        return isPushing(nowNanos)
+                && (tokens - Units.earnedIn(rate, SATURATED_WITHIN_NANOS)) / SATURATED_WITHIN_REQUESTS < costMicros;
+    }
+
+    private boolean isPushing(long nowNanos) {
+        return pushing > PUSHING_WHEN_SATURATED
+                && nowNanos - refusedAtNanos < Math.min(SATURATION_LASTS_NANOS, meter.patienceNanos());
     }
 }

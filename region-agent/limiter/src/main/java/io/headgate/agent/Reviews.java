@@ -65,7 +65,8 @@ final class Reviews {
     void reportSoon(Allowance allowance, AccountId account) {
         allowance.withBusyKey(account.key(), clock, (busy, now) -> {
             if (busy.demand == null) {
-                reports.accept(new Demand(account, "", 0, 0, 0, busy.held(now).emptyBurst(), Demand.Pressure.EASY, 0));
+                reports.accept(
+                        new Demand(account, "", 0, 0, 0, 0, busy.held(now).emptyBurst(), Demand.Pressure.EASY, 0));
             } else {
                 busy.demand.urgent = true;
                 asks.signal(busy.demand);

@@ -20,8 +20,16 @@ public final class DemandAllocator {
 
     private static final int UNFAIR_PART_OF_TOTAL = 50;
 
-    /** A recall must cut a tenth of a lease, unless a request is waiting for it. */
-    private static final int WORTHWHILE_PART = 10;
+    /** A recall must cut a twentieth of a lease, unless a request is waiting for it. */
+    private static final int WORTHWHILE_PART = 20;
+
+    /** Refill is worth saving once the key is a tenth empty and demand outruns it by a quarter, or else two fifths empty. */
+    private static final double DRAINING_DEMAND = 1.25;
+
+    private static final double EMPTY_PART_WHEN_DRAINING = 0.1;
+    private static final double EMPTY_PART_OTHERWISE = 0.4;
+    private static final long FULL_SOON_WHEN_DRAINING_NANOS = 1_500_000_000;
+    private static final long FULL_SOON_OTHERWISE_NANOS = 500_000_000;
 
     private final Limit limit;
     private final List<Seat> seats;
@@ -82,10 +90,11 @@ public final class DemandAllocator {
     private Map<Long, Share> recalls() {
         List<Seat> seated = targets.seated();
         boolean waiting = seated.stream().anyMatch(seat -> seat.served > seat.held.tokens());
-        boolean moveTokens = seated.stream().anyMatch(Seat::needsTokens);
+        boolean moveTokens = seated.stream().anyMatch(Seat::needsTokens) || isAboutToOverflow();
         boolean moveRate = seated.stream().anyMatch(this::lacksRate) || isRefillBeingLost();
         boolean moveBurst = moveTokens || moveRate || seated.stream().anyMatch(DemandAllocator::lacksBurst);
-        boolean anyPressed = seated.stream().anyMatch(Seat::isPressed);
+        boolean anyPressed =
+                seated.stream().anyMatch(seat -> seat.isPressed() && seat.claim.doubt() < Claim.MOST_DOUBT);
         Map<Long, Share> recalls = new LinkedHashMap<>();
         for (Seat seat : seats) {
             if (!seat.isSeated()) {
@@ -110,7 +119,7 @@ public final class DemandAllocator {
     private boolean lacksRate(Seat seat) {
         long lack = seat.targetRate - seat.held.rate();
         return seat.isPressed()
-                && lack > seat.targetRate / UNFAIR_PART_OF_TARGET
+                && lack > seat.targetRate * Math.max(1.0 / UNFAIR_PART_OF_TARGET, seat.claim.doubt())
                 && (lack > targets.total.rate() / UNFAIR_PART_OF_TOTAL || seat.held.rate() < seat.targetRate / 2);
     }
 
@@ -119,8 +128,21 @@ public final class DemandAllocator {
     }
 
     private boolean isRefillBeingLost() {
-        return targets.total.emptyBurst() > Math.max(Units.MICROS_PER_TOKEN, targets.total.burst() / WORTHWHILE_PART)
+        return targets.total.emptyBurst()
+                        > Math.max(Units.MICROS_PER_TOKEN, targets.total.burst() * EMPTY_PART_WHEN_DRAINING)
                 && seats.stream().anyMatch(seat -> seat.isOverflowing() && seat.targetRate < seat.held.rate() / 2);
+    }
+
+    /** Whether a holder will soon lose refill that the key is likely to miss. */
+    private boolean isAboutToOverflow() {
+        double demand =
+                targets.active.stream().mapToDouble(seat -> seat.claim.demand()).sum();
+        boolean draining = demand > targets.total.rate() * DRAINING_DEMAND;
+        long soonNanos = draining ? FULL_SOON_WHEN_DRAINING_NANOS : FULL_SOON_OTHERWISE_NANOS;
+        return targets.total.emptyBurst()
+                        > targets.total.burst() * (draining ? EMPTY_PART_WHEN_DRAINING : EMPTY_PART_OTHERWISE)
+                && targets.seated().stream()
+                        .anyMatch(seat -> seat.held.emptyBurst() < Units.earnedIn(seat.held.rate(), soonNanos));
     }
 
     private static boolean isWorthwhile(Share cut, Share held) {
@@ -131,13 +153,17 @@ public final class DemandAllocator {
     private Map<Long, Plan.Prospect> prospects() {
         long spareRate = pool.rate();
         long spareTokens = targets.total.tokens();
+        long served = 0;
         for (Seat seat : seats) {
             spareRate += spareRate(seat);
+            served += seat.served;
             spareTokens -= Math.max(seat.reserved, seat.served);
         }
         Map<Long, Plan.Prospect> prospects = new LinkedHashMap<>();
         for (Seat seat : seats) {
-            Share elsewhere = targets.total.minus(seat.held);
+            Share rest = targets.total.minus(seat.held);
+            // What other holders' waiters are about to spend must not be promised to this one.
+            Share elsewhere = new Share(rest.rate(), rest.burst(), Math.max(0, rest.tokens() - (served - seat.served)));
             long tokens = spareTokens + Math.max(seat.reserved, seat.served) - seat.held.tokens();
             Share spare = new Share(
                     spareRate - spareRate(seat), elsewhere.burst(), Math.max(0, Math.min(tokens, elsewhere.tokens())));

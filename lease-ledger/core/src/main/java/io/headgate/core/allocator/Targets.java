@@ -2,6 +2,7 @@ package io.headgate.core.allocator;
 
 import io.headgate.model.Limit;
 import io.headgate.model.Share;
+import io.headgate.model.Units;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -11,8 +12,10 @@ final class Targets {
     /** When the burst cannot seat every holder, one that has it keeps it this long: each move loses some refill. */
     private static final long TENURE_NANOS = 5_000_000_000L;
 
-    /** A saturated holder keeps a quarter of a second's refill. */
-    private static final long RESERVED_PARTS_PER_DAY = 4 * 86_400;
+    /** A saturated holder keeps a quarter of a second's refill, or the cost of two requests. */
+    private static final long RESERVED_NANOS = 250_000_000;
+
+    private static final int RESERVED_REQUESTS = 2;
 
     private static final double RATE_HEADROOM = 1.25;
 
@@ -51,8 +54,9 @@ final class Targets {
                 active.stream().mapToLong(seat -> seat.claim.cost()).min().orElse(0);
         for (Seat seat : active) {
             if (seat.claim.isSaturated()) {
-                seat.reserved =
-                        Math.min(seat.held.tokens(), Math.max(2 * cheapest, seat.held.rate() / RESERVED_PARTS_PER_DAY));
+                seat.reserved = Math.min(
+                        seat.held.tokens(),
+                        Math.max(RESERVED_REQUESTS * cheapest, Units.earnedIn(seat.held.rate(), RESERVED_NANOS)));
                 freeTokens -= seat.reserved;
             }
         }
@@ -83,8 +87,17 @@ final class Targets {
                 demand += seat.weight;
             }
         }
-        for (Seat seat : active) {
-            seat.weight = seat.isSeated() ? seat.weight / demand : 0;
+        List<Seat> seated = seated();
+        double sum = 0;
+        for (Seat seat : seated) {
+            // A guess from a few requests counts for little against an equal part, which is the right one for even
+            // traffic.
+            double doubt = Math.min(Claim.MOST_DOUBT, seat.claim.doubt());
+            seat.weight = (1 - doubt) * seat.weight / demand + doubt / seated.size();
+            sum += seat.weight;
+        }
+        for (Seat seat : seated) {
+            seat.weight /= sum;
         }
         return freeBurst;
     }

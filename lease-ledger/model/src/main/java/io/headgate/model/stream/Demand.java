@@ -8,6 +8,7 @@ import io.headgate.model.Units;
  *
  * @param label the key as operators may see it, with no credential, user or address in it
  * @param rate recent demand, admitted or not, in micros a day
+ * @param requests how many requests that estimate rests on
  * @param costMicros the usual cost of a request
  * @param wantedMicros the cost of the requests that are waiting, or of one that could not wait
  * @param emptyMicros the burst of the holder's lease that holds no tokens
@@ -18,6 +19,7 @@ public record Demand(
         AccountId account,
         String label,
         long rate,
+        long requests,
         long costMicros,
         long wantedMicros,
         long emptyMicros,
@@ -39,6 +41,7 @@ public record Demand(
         if (!account.isKey()
                 || label.length() > MAX_LABEL_CHARS
                 || rate < 0
+                || requests < 0
                 || sinceAdmissionNanos < 0
                 || !isAmount(costMicros)
                 || !isAmount(wantedMicros)
