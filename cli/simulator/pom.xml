@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>headgate-simulator</artifactId>
-  <description>The production ledger and agent on a simulated clock and network, and the ceiling checker.</description>
+  <description>The production ledger and agent on a simulated clock and network, fed by traces and scenarios.</description>
 
   <dependencies>
     <dependency>
@@ -20,6 +20,14 @@
     <dependency>
       <groupId>io.headgate</groupId>
       <artifactId>headgate-limiter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.headgate</groupId>
+      <artifactId>headgate-policy-file</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-csv</artifactId>
     </dependency>
   </dependencies>
 </project>

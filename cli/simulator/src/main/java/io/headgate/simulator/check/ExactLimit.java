@@ -10,12 +10,16 @@ final class ExactLimit {
     private final BigInteger burstParts;
 
     ExactLimit(long tokens, Duration period, long burst) {
-        if (tokens < 0 || period.isNegative() || period.isZero() || burst < 0) {
-            throw new IllegalArgumentException("not a limit: " + tokens + " in " + period + ", burst " + burst);
-        }
+        check(tokens, period, burst);
         partsPerNano = BigInteger.valueOf(tokens);
         partsPerToken = BigInteger.valueOf(period.toNanos());
         burstParts = parts(burst);
+    }
+
+    static void check(long tokens, Duration period, long burst) {
+        if (tokens < 0 || period.isNegative() || period.isZero() || burst < 0) {
+            throw new IllegalArgumentException("not a limit: " + tokens + " in " + period + ", burst " + burst);
+        }
     }
 
     BigInteger burstParts() {

@@ -1,0 +1,82 @@
+package io.headgate.simulator.run;
+
+import io.headgate.model.policy.Enforcement;
+import io.headgate.model.policy.Policy;
+import io.headgate.simulator.check.Debts;
+
+/** One key's buckets under every contender, and its counts. */
+@SuppressWarnings("EnumOrdinal") // Ordinals only index this class's own arrays.
+final class KeyState {
+    /** Equal for the requests that share an allowance. */
+    record Id(int policy, long key, String holder) {}
+
+    /** The counts of a key, or of all the keys of a policy. */
+    static final class Counts {
+        long requests;
+        long refused;
+        long idealRefused;
+    }
+
+    private static final int FIRST_PART = Contender.values().length;
+
+    final Id id;
+    final Key key;
+    final Counts counts = new Counts();
+    final long firstNanos;
+    long lastNanos;
+
+    /** Its requests that have no answer yet. */
+    int undecided;
+
+    /** The regions that the baselines divide it among. */
+    private final int parts;
+
+    /** The sum of each contender's admissions, then the static split's buckets, then the full copies. */
+    private final Debts debts;
+
+    KeyState(Id id, Key key, int regions, long nanos) {
+        Policy policy = key.policy();
+        this.id = id;
+        this.key = key;
+        this.firstNanos = nanos;
+        this.parts = policy.enforcement() == Enforcement.GLOBAL ? regions : 1;
+        this.debts = new Debts(
+                policy.sustainedRate().tokens(),
+                policy.sustainedRate().period(),
+                policy.burstTokens(),
+                FIRST_PART + 2 * parts);
+    }
+
+    /** Not for Headgate, whose agents decide for themselves. */
+    boolean fits(Contender contender, int region, long nanos, long cost) {
+        return debts.at(nanos).fits(bucket(contender, region), weighted(contender, cost));
+    }
+
+    /** Records an admission, and returns the overshoot of the worst interval that ends with it. */
+    double admit(Contender contender, int region, long nanos, long cost) {
+        debts.at(nanos).charge(contender.ordinal(), cost);
+        int bucket = bucket(contender, region);
+        if (bucket != contender.ordinal()) {
+            debts.charge(bucket, weighted(contender, cost));
+        }
+        return debts.overshoot(contender.ordinal());
+    }
+
+    /** Whether a new state would make the same decisions. */
+    boolean isIdle(long nanos) {
+        return undecided == 0 && debts.at(nanos).isClear();
+    }
+
+    private int bucket(Contender contender, int region) {
+        return switch (contender) {
+            case HEADGATE, IDEAL -> contender.ordinal();
+            case STATIC_SPLIT -> FIRST_PART + region % parts;
+            case FULL_COPY -> FIRST_PART + parts + region % parts;
+        };
+    }
+
+    /** A cost n times as large under the whole limit is exactly that cost under an nth of it. */
+    private long weighted(Contender contender, long cost) {
+        return contender == Contender.STATIC_SPLIT ? Math.multiplyExact(cost, parts) : cost;
+    }
+}

@@ -1,0 +1,69 @@
+package io.headgate.simulator.run;
+
+import io.headgate.model.Units;
+import io.headgate.model.policy.Policy;
+import io.headgate.model.policy.Rate;
+import io.headgate.simulator.cluster.Timeline;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Keeps the cluster in step with the traffic's time. It skips the rest of a gap once every bucket has refilled and the
+ * cluster has long been at rest, so a quiet night costs nothing to simulate.
+ */
+final class TrafficClock {
+    /** Far longer than a wait for a lease, or than an idle account lives. */
+    private static final Duration SETTLING = Duration.ofMinutes(5);
+
+    private final Timeline cluster;
+    private final Timeline agenda = new Timeline();
+    private final long restAfterNanos;
+
+    /** The cluster's time less the traffic's. */
+    private long offsetNanos;
+
+    private long busyUntilNanos;
+
+    /** The traffic starts now. */
+    TrafficClock(Timeline cluster, List<Policy> policies) {
+        this.cluster = cluster;
+        this.offsetNanos = cluster.nowNanos();
+        this.restAfterNanos = SETTLING.toNanos()
+                + policies.stream().mapToLong(TrafficClock::recoveryNanos).max().orElse(0);
+    }
+
+    long nowNanos() {
+        return cluster.nowNanos() - offsetNanos;
+    }
+
+    void at(long nanos, Runnable action) {
+        agenda.at(nanos, () -> {
+            catchUp(nanos);
+            action.run();
+        });
+    }
+
+    void runUntil(long nanos) {
+        agenda.runUntil(nanos);
+        catchUp(nanos);
+    }
+
+    /** The cluster is disturbed until then, so nothing before it, or soon after, may be skipped. */
+    void busyUntil(long nanos) {
+        busyUntilNanos = Math.max(busyUntilNanos, nanos);
+    }
+
+    private void catchUp(long nanos) {
+        long skipFrom = nanos - busyUntilNanos <= restAfterNanos ? nanos : busyUntilNanos + restAfterNanos;
+        cluster.runUntil(skipFrom + offsetNanos);
+        offsetNanos = cluster.nowNanos() - nanos;
+    }
+
+    /** Twice the time to fill, since an agent refills a little below the rate. */
+    private static long recoveryNanos(Policy policy) {
+        Rate rate = policy.sustainedRate();
+        long fillNanos = Units.scale(2 * policy.burstTokens(), rate.period().toNanos(), rate.tokens());
+        return Math.min(fillNanos, Long.MAX_VALUE / 2)
+                + policy.leaseDuration().plus(policy.onDisconnect().window()).toNanos();
+    }
+}
