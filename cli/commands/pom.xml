@@ -32,6 +32,10 @@
       <artifactId>headgate-policy-file</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.headgate</groupId>
+      <artifactId>headgate-simulator</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

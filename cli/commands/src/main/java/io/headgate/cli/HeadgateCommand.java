@@ -17,7 +17,8 @@ import picocli.CommandLine.ScopeType;
             AgentCommand.class,
             PolicyCommand.class,
             LedgerCommand.class,
-            ClusterCommand.class
+            ClusterCommand.class,
+            SimulateCommand.class
         },
         footer = {
             "%nExample:%n  headgate dev",
