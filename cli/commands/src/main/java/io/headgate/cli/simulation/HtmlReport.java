@@ -1,6 +1,5 @@
 package io.headgate.cli.simulation;
 
-import io.headgate.agent.Reason;
 import io.headgate.model.policy.Policy;
 import io.headgate.policyfile.Durations;
 import io.headgate.policyfile.Rates;
@@ -62,8 +61,9 @@ public final class HtmlReport {
         report.page.add(HEAD);
         summary.sentences().forEach(sentence -> report.page.add("<p>%s</p>\n", sentence));
         report.table(sections.get(0));
-        // With one key, the plots of all the traffic would say the same again.
-        boolean oneKey = plots.size() == 2 && !result.reasons().containsKey(Reason.NO_POLICY);
+        // With one key throughout, the plots of all the traffic would say the same again.
+        boolean oneKey =
+                plots.size() == 2 && plots.get(1).requests() == result.total().requests();
         plots.stream().skip(oneKey ? 1 : 0).forEach(report::plots);
         sections.stream().skip(1).forEach(report::table);
         return report.page.add("</body>\n</html>\n").toString();

@@ -52,7 +52,7 @@ final class Judge {
             int idealRefusals = key.fits(Contender.IDEAL, route.region(), arrival.nanos(), arrival.cost()) ? 0 : 1;
             KeyState.Counts ofPolicy = countsByPolicy.get(key.id.policy());
             key.undecided++;
-            key.lastNanos = arrival.nanos();
+
             key.counts.requests++;
             key.counts.idealRefused += idealRefusals;
             ofPolicy.requests++;

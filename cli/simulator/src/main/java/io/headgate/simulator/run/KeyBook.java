@@ -58,8 +58,7 @@ final class KeyBook {
             };
             keys[i] = states.computeIfAbsent(
                     new KeyState.Id(matcher.policyIndex(i), matcher.key(i), holder),
-                    id -> new KeyState(
-                            id, new Key(policy, valuesOf(policy, arrival), holder), regions, arrival.nanos()));
+                    id -> new KeyState(id, new Key(policy, valuesOf(policy, arrival), holder), regions));
         }
         return keys;
     }

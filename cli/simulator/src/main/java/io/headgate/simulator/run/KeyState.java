@@ -3,6 +3,7 @@ package io.headgate.simulator.run;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.Policy;
 import io.headgate.simulator.check.Debts;
+import org.jspecify.annotations.Nullable;
 
 /** One key's buckets under every contender, and its counts. */
 @SuppressWarnings("EnumOrdinal") // Ordinals only index this class's own arrays.
@@ -22,11 +23,11 @@ final class KeyState {
     final Id id;
     final Key key;
     final Counts counts = new Counts();
-    final long firstNanos;
-    long lastNanos;
 
     /** Its requests that have no answer yet. */
     int undecided;
+
+    private @Nullable Spells spells;
 
     /** The regions that the baselines divide it among. */
     private final int parts;
@@ -34,17 +35,25 @@ final class KeyState {
     /** The sum of each contender's admissions, then the static split's buckets, then the full copies. */
     private final Debts debts;
 
-    KeyState(Id id, Key key, int regions, long nanos) {
+    KeyState(Id id, Key key, int regions) {
         Policy policy = key.policy();
         this.id = id;
         this.key = key;
-        this.firstNanos = nanos;
+
         this.parts = policy.enforcement() == Enforcement.GLOBAL ? regions : 1;
         this.debts = new Debts(
                 policy.sustainedRate().tokens(),
                 policy.sustainedRate().period(),
                 policy.burstTokens(),
                 FIRST_PART + 2 * parts);
+    }
+
+    /** Made only when asked for, since a run with no plots has no use for them. */
+    Spells spells() {
+        if (spells == null) {
+            spells = new Spells(TrafficClock.fillNanos(key.policy()));
+        }
+        return spells;
     }
 
     /** Not for Headgate, whose agents decide for themselves. */

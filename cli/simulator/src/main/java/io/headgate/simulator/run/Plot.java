@@ -42,6 +42,7 @@ public final class Plot {
     private final long stepNanos;
     private final int steps;
     private final double[][][] values;
+    private long requests;
 
     private Plot(List<String> regions, @Nullable KeyState state, long firstNanos, long lastNanos, long wantedSteps) {
         long leastNanos = (lastNanos - firstNanos) / wantedSteps;
@@ -63,10 +64,11 @@ public final class Plot {
         return new Plot(regions, null, 0, spanNanos, MAX_STEPS);
     }
 
-    /** From the key's first request to its last. */
+    /** Of the key's worst spell. */
     static Plot ofKey(List<String> regions, KeyState state) {
-        long steps = Math.max(LEAST_STEPS, Math.min(MAX_STEPS, state.counts.requests / REQUESTS_PER_STEP));
-        return new Plot(regions, state, state.firstNanos, state.lastNanos, steps);
+        Spells.Spell spell = state.spells().worst();
+        long steps = Math.max(LEAST_STEPS, Math.min(MAX_STEPS, spell.requests() / REQUESTS_PER_STEP));
+        return new Plot(regions, state, spell.firstNanos(), spell.lastNanos(), steps);
     }
 
     /** Empty for all the traffic. */
@@ -78,6 +80,11 @@ public final class Plot {
     public boolean hasShares() {
         return key().filter(key -> key.policy().enforcement() == Enforcement.GLOBAL)
                 .isPresent();
+    }
+
+    /** How many it shows. */
+    public long requests() {
+        return requests;
     }
 
     public long startNanos() {
@@ -102,6 +109,7 @@ public final class Plot {
         if (isAbout(open)
                 && open.arrival().nanos() >= startNanos
                 && open.arrival().nanos() <= endNanos) {
+            requests++;
             int region = open.route().region();
             double rate = open.arrival().cost() * 1e9 / stepNanos;
             int at = (int) Math.max(0, step);

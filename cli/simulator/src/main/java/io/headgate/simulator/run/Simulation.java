@@ -79,9 +79,10 @@ public final class Simulation {
         Router routes = new Router(setup);
         Request request = new Request();
         traffic.arrivals(setup.seed()).forEachRemaining(arrival -> {
-            for (KeyState key : preview.open(arrival, arrival.fill(request), routes.route(arrival))
-                    .keys()) {
+            Judge.Case open = preview.open(arrival, arrival.fill(request), routes.route(arrival));
+            for (KeyState key : open.keys()) {
                 key.undecided--;
+                key.spells().add(arrival.nanos(), !open.idealAllowed());
             }
         });
         plots.add(Plot.ofAll(setup.regions(), traffic.spanNanos()));

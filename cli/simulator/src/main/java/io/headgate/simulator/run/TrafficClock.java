@@ -59,11 +59,15 @@ final class TrafficClock {
         offsetNanos = cluster.nowNanos() - nanos;
     }
 
-    /** Twice the time to fill, since an agent refills a little below the rate. */
-    private static long recoveryNanos(Policy policy) {
+    /** How long an empty bucket takes to fill, or some 70 years if it is longer. */
+    static long fillNanos(Policy policy) {
         Rate rate = policy.sustainedRate();
-        long fillNanos = Units.scale(2 * policy.burstTokens(), rate.period().toNanos(), rate.tokens());
-        return Math.min(fillNanos, Long.MAX_VALUE / 2)
+        return Math.min(Units.scale(policy.burstTokens(), rate.period().toNanos(), rate.tokens()), Long.MAX_VALUE / 4);
+    }
+
+    /** With twice the time to fill, since an agent refills a little below the rate. */
+    private static long recoveryNanos(Policy policy) {
+        return 2 * fillNanos(policy)
                 + policy.leaseDuration().plus(policy.onDisconnect().window()).toNanos();
     }
 }

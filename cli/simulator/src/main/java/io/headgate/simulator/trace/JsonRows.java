@@ -14,6 +14,10 @@ import java.io.Reader;
 final class JsonRows {
     private static final JsonFactory JSON = new JsonFactory();
 
+    /** The ends of messages that are about the parser's settings, or give a place a second time. */
+    private static final String LIBRARY_TALK =
+            "(?s)(: enable `| \\((start marker|for \\w+ starting|not recognized as one)).*";
+
     private final JsonParser parser;
     private final Rows rows;
     private long line;
@@ -46,8 +50,7 @@ final class JsonRows {
             // An object that is cut short is noticed only on the next line.
             throw rows.error(
                     line > 0 ? line : linesBefore + parser.currentLocation().getLineNr(),
-                    "not valid JSON: "
-                            + e.getOriginalMessage().replaceFirst("(?s) \\((start marker|for \\w+ starting) at.*", ""));
+                    "not valid JSON: " + e.getOriginalMessage().replaceFirst(LIBRARY_TALK, ""));
         }
     }
 

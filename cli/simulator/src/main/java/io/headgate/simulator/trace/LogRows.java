@@ -11,8 +11,9 @@ final class LogRows {
     private static final List<String> COLUMNS =
             List.of("ip", "user", "time", "method", "route", "status", "bytes", "referer", "user_agent");
     private static final String QUOTED = "\"((?:[^\"\\\\]++|\\\\.)*+)\"";
-    private static final Pattern LINE = Pattern.compile("\\s*+(\\S++) \\S++ ([^\\[]{1,256}?) \\[([^\\]]++)] " + QUOTED
-            + " (\\S++) (\\S++)(?: " + QUOTED + " " + QUOTED + ")?");
+    private static final Pattern COMMON =
+            Pattern.compile("\\s*+(\\S++) \\S++ ([^\\[]{1,256}?) \\[([^\\]]++)] " + QUOTED + " (\\S++) (\\S++)");
+    private static final Pattern COMBINED = Pattern.compile(COMMON + "(?: " + QUOTED + " " + QUOTED + ")?");
     private static final Pattern START = Pattern.compile("\\s*+[^\\s,;\"]++ \\S++ [^\\[]{1,256}\\[\\d\\d/");
     private static final Pattern REQUEST = Pattern.compile("(\\S++) ([^?\\s]++)");
 
@@ -25,7 +26,8 @@ final class LogRows {
     static void read(BufferedReader text, long linesBefore, Rows rows) throws IOException {
         long number = linesBefore;
         rows.header(0, COLUMNS);
-        Matcher line = LINE.matcher("");
+        // The last two columns are most of a line, and are seldom wanted.
+        Matcher line = (rows.wants("referer") || rows.wants("user_agent") ? COMBINED : COMMON).matcher("");
         Matcher request = REQUEST.matcher("");
         for (String each = text.readLine(); each != null; each = text.readLine()) {
             number++;

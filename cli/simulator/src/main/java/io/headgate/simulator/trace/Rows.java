@@ -4,6 +4,7 @@ import io.headgate.agent.Request;
 import io.headgate.simulator.traffic.Arrival;
 import io.headgate.simulator.traffic.Costs;
 import io.headgate.simulator.traffic.InputException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +24,8 @@ final class Rows {
     private final Request check = new Request();
     private long line = 1;
     private long count;
+    private long withoutCost;
+    private long firstLineWithoutCost;
 
     /** The sink may refuse a row with IllegalArgumentException. */
     Rows(String file, TraceOptions options, Consumer<Arrival> sink) {
@@ -90,7 +93,13 @@ final class Rows {
     List<String> finish() {
         line = 0;
         refuse(count == 0 ? Optional.of("has no requests") : columns.missingMapped());
-        return columns.nearMisses().stream().map(miss -> file + ": " + miss).toList();
+        List<String> warnings = new ArrayList<>();
+        columns.nearMisses().forEach(miss -> warnings.add(file + ": " + miss));
+        if (withoutCost > 0 && withoutCost < count) {
+            warnings.add(file + ":" + firstLineWithoutCost + ": no cost, so it is taken as 1, in " + withoutCost
+                    + " of " + count + " rows");
+        }
+        return warnings;
     }
 
     /** Line zero is the whole file. */
@@ -106,6 +115,9 @@ final class Rows {
 
     private long cost() {
         String text = cells[Columns.COST];
+        if (text == null && withoutCost++ == 0) {
+            firstLineWithoutCost = line;
+        }
         try {
             return text == null ? 1 : Costs.parse(text);
         } catch (IllegalArgumentException e) {

@@ -6,6 +6,7 @@ import io.headgate.agent.Decision;
 import io.headgate.agent.Reason;
 import io.headgate.agent.Request;
 import io.headgate.model.policy.Enforcement;
+import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
 import io.headgate.simulator.traffic.Arrival;
@@ -230,5 +231,47 @@ class SimulationTest {
         assertThat(judge.refusedKeys())
                 .singleElement()
                 .matches(key -> key.key().values().equals(List.of("t0")));
+    }
+
+    @Test
+    void aKeyIsPlottedWhereItWasRefusedMost() {
+        long hour = 3_600 * SECOND;
+        Traffic traffic = traffic(
+                300, i -> new Arrival(i, i / 100 * hour + i % 100 * SECOND / 10, "eu", i / 100 == 1 ? 9 : 1, ACME));
+
+        Plot plot = new Simulation(List.of(API), traffic, with()).plots(1).get(1);
+
+        assertThat(plot.startNanos()).isEqualTo(hour);
+        assertThat(plot.steps() * plot.stepNanos()).isEqualTo(10 * SECOND);
+    }
+
+    @Test
+    void onlyAnOvershootBeyondThePolicysOwnBoundIsAViolation() {
+        Rate slow = new Rate(1, Duration.ofSeconds(2));
+        List<Policy> policies = Stream.of(
+                        OnDisconnect.DENY,
+                        new OnDisconnect.Emergency(10, Duration.ofMinutes(1)),
+                        new OnDisconnect.Local(slow, 3, Duration.ofSeconds(10)))
+                .map(mode -> API.toBuilder().onDisconnect(mode).build())
+                .toList();
+        Setup setup = with().withAgentsPerRegion(2);
+
+        assertThat(policies.stream().map(policy -> overshot(policy, setup, 1).boundHolds()))
+                .containsExactly(false, true, true);
+        assertThat(policies.stream().map(policy -> overshot(policy, setup, 31).boundHolds()))
+                .containsExactly(false, false, true);
+        assertThat(overshot(policies.get(2), setup, 31))
+                .extracting(Result.PolicyResult::maxOvershoot, Result.PolicyResult::allowedOvershoot)
+                .containsExactly(31.0, 2 * 6 * (3 + 5.0));
+    }
+
+    /** Tells the judge, after two outages, that an agent admitted so many tokens more than the burst. */
+    private Result.PolicyResult overshot(Policy policy, Setup setup, long tokens) {
+        run(steady("us", 1, 0), setup, API);
+        Decision admitted = answers.get(0).decision();
+        Judge judge = new Judge(List.of(policy), 3);
+        Arrival arrival = new Arrival(0, 0, null, policy.burstTokens() + tokens, ACME);
+        judge.close(judge.open(arrival, arrival.fill(new Request()), new Route(0, 0, "us", "us-1")), admitted, 0);
+        return judge.policyResults(setup, 2).get(0);
     }
 }
