@@ -143,7 +143,7 @@ final class Chart {
         long tickNanos = tickMillis * 1_000_000;
         for (long at = (plot.startNanos() + tickNanos - 1) / tickNanos * tickNanos; at <= endNanos(); at += tickNanos) {
             page.add("<path class=\"grid\" d=\"M%.1f %dv5\"/>", x(at), BOTTOM);
-            page.add("<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%s</text>\n", x(at), HEIGHT - 4, time(at));
+            page.add("<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%s</text>\n", x(at), HEIGHT - 4, Figures.time(at));
         }
     }
 
@@ -197,10 +197,7 @@ final class Chart {
         return COLOURS.get(region % COLOURS.size());
     }
 
-    /** Such as 1h30m. */
-    private static String time(long nanos) {
-        return Duration.ofNanos(nanos).toString().substring("PT".length()).toLowerCase(Locale.ROOT);
-    }
+    
 
     /** Such as 1.5k. */
     private static String brief(double value) {

@@ -1,5 +1,7 @@
 package io.headgate.cli.simulation;
 
+import java.time.Duration;
+
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Locale;
@@ -29,5 +31,10 @@ final class Figures {
         BigDecimal rounded =
                 BigDecimal.valueOf(tokens).setScale(2, RoundingMode.UP).stripTrailingZeros();
         return String.format(Locale.ROOT, "%,." + Math.max(0, rounded.scale()) + "f", rounded);
+    }
+
+    /** To the millisecond, such as 1h30m or 2m0.5s. */
+    static String time(long nanos) {
+        return Duration.ofMillis(nanos / 1_000_000).toString().substring("PT".length()).toLowerCase(Locale.ROOT);
     }
 }

@@ -154,7 +154,7 @@ public final class Summary {
                 result.faults().stream()
                         .map(each -> List.of(
                                 each.fault().toString(),
-                                Text.span(each.untilNanos()),
+                                Figures.time(each.untilNanos()),
                                 Figures.whole(each.tally().requests()),
                                 Figures.whole(each.tally().refused()),
                                 Figures.whole(each.tally().idealRefused()),

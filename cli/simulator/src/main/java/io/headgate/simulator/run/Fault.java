@@ -13,8 +13,9 @@ import java.util.stream.Stream;
  *
  * @param region empty for {@link Kind#KILL_LEADER}
  * @param at since the start of the traffic
+ * @param text as its author wrote it
  */
-public record Fault(Kind kind, String region, Duration at, Duration length) {
+public record Fault(Kind kind, String region, Duration at, Duration length, String text) {
     /** Longer than any traffic. */
     static final Duration FOR_EVER = Duration.ofDays(36_500);
 
@@ -58,7 +59,7 @@ public record Fault(Kind kind, String region, Duration at, Duration length) {
         if (length.isZero()) {
             throw new IllegalArgumentException("a fault must last at least 1ms");
         }
-        return new Fault(kind, region, time(form.group(3)), length);
+        return new Fault(kind, region, time(form.group(3)), length, text.strip());
     }
 
     public long startNanos() {
@@ -71,8 +72,7 @@ public record Fault(Kind kind, String region, Duration at, Duration length) {
 
     @Override
     public String toString() {
-        return kind.word + (region.isEmpty() ? "" : ":" + region) + "@" + Durations.format(at)
-                + (length.equals(kind.usualLength) ? "" : "+" + Durations.format(length));
+        return text;
     }
 
     private static Kind kind(String word) {
