@@ -4,6 +4,7 @@ import io.headgate.cli.simulation.ProgressBar;
 import io.headgate.model.policy.Policy;
 import io.headgate.simulator.trace.Trace;
 import io.headgate.simulator.trace.TraceOptions;
+import java.io.EOFException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -72,8 +73,12 @@ final class TraceSource {
         progress.stage("reading", path.toFile().length());
         return InputFile.read(path, command, (name, raw) -> {
             InputStream in = progress.counting(raw);
-            return Trace.read(
-                    name, name.toLowerCase(Locale.ROOT).endsWith(".gz") ? new GZIPInputStream(in) : in, options);
+            try {
+                return Trace.read(
+                        name, name.toLowerCase(Locale.ROOT).endsWith(".gz") ? new GZIPInputStream(in) : in, options);
+            } catch (EOFException e) {
+                throw new BadInputException(name + ": the packed file is cut short");
+            }
         });
     }
 

@@ -5,7 +5,6 @@ import io.headgate.simulator.run.Plot;
 import io.headgate.simulator.run.Result;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -143,7 +142,9 @@ final class Chart {
         long tickNanos = tickMillis * 1_000_000;
         for (long at = (plot.startNanos() + tickNanos - 1) / tickNanos * tickNanos; at <= endNanos(); at += tickNanos) {
             page.add("<path class=\"grid\" d=\"M%.1f %dv5\"/>", x(at), BOTTOM);
-            page.add("<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%s</text>\n", x(at), HEIGHT - 4, Figures.time(at));
+            page.add(
+                    "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%s</text>\n",
+                    x(at), HEIGHT - 4, Figures.time(at));
         }
     }
 
@@ -196,8 +197,6 @@ final class Chart {
     private static String colour(int region) {
         return COLOURS.get(region % COLOURS.size());
     }
-
-    
 
     /** Such as 1.5k. */
     private static String brief(double value) {

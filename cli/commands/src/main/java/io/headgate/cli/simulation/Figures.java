@@ -1,9 +1,8 @@
 package io.headgate.cli.simulation;
 
-import java.time.Duration;
-
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Duration;
 import java.util.Locale;
 
 /** Numbers as the summary and the plots show them. */
@@ -35,6 +34,9 @@ final class Figures {
 
     /** To the millisecond, such as 1h30m or 2m0.5s. */
     static String time(long nanos) {
-        return Duration.ofMillis(nanos / 1_000_000).toString().substring("PT".length()).toLowerCase(Locale.ROOT);
+        return Duration.ofMillis(nanos / 1_000_000)
+                .toString()
+                .substring("PT".length())
+                .toLowerCase(Locale.ROOT);
     }
 }
