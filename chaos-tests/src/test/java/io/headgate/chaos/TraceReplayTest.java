@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.chaos.history.Call;
 import io.headgate.chaos.history.History;
+import io.headgate.chaos.trace.Recording;
 import io.headgate.chaos.trace.Replay;
-import io.headgate.chaos.trace.Trace;
 import io.headgate.chaos.workload.Plan;
 import io.headgate.simulator.check.IdealBucket;
 import java.io.IOException;
@@ -55,9 +55,10 @@ class TraceReplayTest {
     @Test
     void noKeyOfARealTraceOvershoots() throws IOException, InterruptedException {
         // A gap that fills every bucket changes no ideal decision by being longer.
-        Trace llm = Trace.ofLlmRequests(LLM_FILE).compressed(LLM.timeToFill().multipliedBy(SCALE), SCALE);
-        Trace web =
-                Trace.ofAccessLog(WEB_FILE).compressed(WEB_STICKY.timeToFill().multipliedBy(SCALE), SCALE);
+        Recording llm =
+                Recording.ofLlmRequests(LLM_FILE).compressed(LLM.timeToFill().multipliedBy(SCALE), SCALE);
+        Recording web = Recording.ofAccessLog(WEB_FILE)
+                .compressed(WEB_STICKY.timeToFill().multipliedBy(SCALE), SCALE);
         Random random = new Random(SEED);
         UnaryOperator<String> anyRegion = key -> REGIONS.get(random.nextInt(REGIONS.size()));
         Map<String, String> homes = new HashMap<>();
@@ -77,7 +78,7 @@ class TraceReplayTest {
         RUN.cluster().saveMetrics();
     }
 
-    private static void judge(Plan plan, Trace trace) throws IOException {
+    private static void judge(Plan plan, Recording trace) throws IOException {
         History history =
                 RUN.client().history().where(call -> call.ask().policyId().equals(plan.id()));
         assertThat(history.calls().size()).isEqualTo(trace.arrivals().size());

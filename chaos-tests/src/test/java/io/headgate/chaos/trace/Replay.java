@@ -4,7 +4,6 @@ import io.headgate.chaos.history.Ask;
 import io.headgate.chaos.workload.Client;
 import io.headgate.chaos.workload.Plan;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -18,13 +17,11 @@ public final class Replay {
     private record Step(Duration offset, String region, Ask ask) {}
 
     /** Adds a trace as requests under the plan. {@code regionOfKey} is called for each, in order. */
-    public void add(Trace trace, Plan plan, UnaryOperator<String> regionOfKey) {
-        Instant first = trace.arrivals().get(0).time();
-        for (Trace.Arrival arrival : trace.arrivals()) {
+    public void add(Recording trace, Plan plan, UnaryOperator<String> regionOfKey) {
+
+        for (Recording.Arrival arrival : trace.arrivals()) {
             steps.add(new Step(
-                    Duration.between(first, arrival.time()),
-                    regionOfKey.apply(arrival.key()),
-                    plan.ask(arrival.key(), arrival.cost())));
+                    arrival.time(), regionOfKey.apply(arrival.key()), plan.ask(arrival.key(), arrival.cost())));
         }
     }
 

@@ -2,16 +2,15 @@ package io.headgate.chaos.trace;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headgate.chaos.trace.Trace.Arrival;
+import io.headgate.chaos.trace.Recording.Arrival;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class TraceTest {
+class RecordingTest {
     @TempDir
     Path folder;
 
@@ -23,11 +22,13 @@ class TraceTest {
                 192.0.2.1 - - [03/Jan/2020:10:00:00 +0000] "GET /c HTTP/1.1" 200 1
                 """);
 
-        assertThat(Trace.ofAccessLog(log).compressed(Duration.ofSeconds(30), 10).arrivals())
+        assertThat(Recording.ofAccessLog(log)
+                        .compressed(Duration.ofSeconds(30), 10)
+                        .arrivals())
                 .containsExactly(
-                        new Arrival(Instant.ofEpochSecond(0), "192.0.2.1", 1),
-                        new Arrival(Instant.ofEpochSecond(1), "192.0.2.2", 1),
-                        new Arrival(Instant.ofEpochSecond(4), "192.0.2.1", 1));
+                        new Arrival(Duration.ofSeconds(0), "192.0.2.1", 1),
+                        new Arrival(Duration.ofSeconds(1), "192.0.2.2", 1),
+                        new Arrival(Duration.ofSeconds(4), "192.0.2.1", 1));
     }
 
     @Test
@@ -36,7 +37,6 @@ class TraceTest {
                 folder.resolve("llm.csv"),
                 "TIMESTAMP,ContextTokens,GeneratedTokens\r\n2020-01-02 10:00:00.1234567,70,8\r\n");
 
-        assertThat(Trace.ofLlmRequests(csv).arrivals())
-                .containsExactly(new Arrival(Instant.parse("2020-01-02T10:00:00.1234567Z"), "/llm", 70));
+        assertThat(Recording.ofLlmRequests(csv).arrivals()).containsExactly(new Arrival(Duration.ZERO, "/llm", 70));
     }
 }
