@@ -1,7 +1,9 @@
 package io.headgate.cli;
 
+import io.headgate.cli.output.Table;
 import io.headgate.cli.output.Text;
 import io.headgate.model.policy.PolicyVersion;
+import io.headgate.policyfile.Overshoot;
 import io.headgate.policyfile.PolicyFile;
 import io.headgate.policyfile.PolicyWriter;
 import java.nio.file.Path;
@@ -14,7 +16,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "validate",
-        description = "Check a policy file. It needs no cluster.",
+        description = "Check a policy file, and print the worst-case overshoot of each policy. It needs no cluster.",
         footer = "%nExample:%n  headgate policy validate -f policies.yaml")
 final class PolicyValidateCommand implements Runnable {
     @Spec
@@ -35,8 +37,13 @@ final class PolicyValidateCommand implements Runnable {
         PolicyFile read = PolicySource.read(file, command);
         List<PolicyVersion> policies = read.policies();
         output.warn(read.outsideReferences());
-        output.print(
-                () -> Text.count(policies.size(), "policy is", "policies are") + " valid.",
-                () -> PolicyWriter.document(policies));
+        output.print(() -> summary(policies), () -> PolicyWriter.document(policies));
+    }
+
+    private static String summary(List<PolicyVersion> policies) {
+        Table table = new Table("POLICY", "WORST-CASE OVERSHOOT");
+        policies.forEach(each -> table.row(each.policy().id(), Overshoot.of(each.policy())));
+        return (policies.isEmpty() ? "" : table.toString()) + Text.count(policies.size(), "policy is", "policies are")
+                + " valid.";
     }
 }

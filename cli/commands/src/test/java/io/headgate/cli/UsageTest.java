@@ -77,7 +77,7 @@ class UsageTest {
                 .isEqualTo("api");
         assertThat(Run.with(variables, Run.POLICY, "policy", "validate", "-o", "text")
                         .out())
-                .isEqualTo("1 policy is valid.\n");
+                .isEqualTo("POLICY  WORST-CASE OVERSHOOT\napi     none\n1 policy is valid.\n");
     }
 
     @Test

@@ -9,6 +9,7 @@ import io.headgate.agent.Request;
 import io.headgate.model.log.Move;
 import io.headgate.model.policy.Policy;
 import io.headgate.simulator.cluster.SimulatedAgent;
+import io.headgate.simulator.cluster.SimulatedCluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,6 +87,23 @@ class LeasingTest {
             assertThat(rig.ask(agent, "k", 1).reason()).as("round %d", round).isEqualTo(Reason.OK);
         }
         rig.assertCeilingHeld(policy);
+    }
+
+    @Test
+    void retryTimeHoldsWhileAnotherRegionsReportsAreInFlight() {
+        for (int seed = 0; seed < 200; seed++) {
+            Rig jittery = new Rig(new SimulatedCluster(seed, Duration.ofMillis(80), Duration.ofMillis(10)));
+            jittery.apply(Rig.perMinute(30, 3));
+            List<SimulatedAgent> agents = jittery.threeRegions();
+            agents.forEach(agent -> List.of(agent.up, agent.down).forEach(wire -> wire.jitter(Duration.ofMillis(15))));
+            jittery.spendAll(agents.get(0), "k");
+            jittery.run(seed % 20 * 0.02);
+            jittery.run(jittery.ask(agents.get(1), "k", 1).retryAfterMillis() / 1e3);
+
+            assertThat(jittery.ask(agents.get(1), "k", 1).reason())
+                    .as("seed %d", seed)
+                    .isEqualTo(Reason.OK);
+        }
     }
 
     @Test

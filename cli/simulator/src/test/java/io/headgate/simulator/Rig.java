@@ -20,6 +20,7 @@ import io.headgate.simulator.cluster.SimulatedAgent;
 import io.headgate.simulator.cluster.SimulatedCluster;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -32,6 +33,8 @@ import java.util.stream.Stream;
 final class Rig {
     final SimulatedCluster cluster;
     final Map<String, List<Admission>> admissions = new TreeMap<>();
+
+    private final Map<String, Long> emergencyCosts = new HashMap<>();
 
     Rig() {
         this(new SimulatedCluster(1));
@@ -209,7 +212,14 @@ final class Rig {
         assertThat(Inspector.verify(cluster.coordinators.ledger()).violations()).isEmpty();
     }
 
+    long emergencyCost(String tenant) {
+        return emergencyCosts.getOrDefault(tenant, 0L);
+    }
+
     private void record(String tenant, long cost, Decision decision) {
+        if (decision.reason() == Reason.EMERGENCY) {
+            emergencyCosts.merge(tenant, cost, Long::sum);
+        }
         if (decision.reason() == Reason.OK && cost > 0) {
             admissions.computeIfAbsent(tenant, unused -> new ArrayList<>()).add(new Admission(now(), now(), cost));
         }

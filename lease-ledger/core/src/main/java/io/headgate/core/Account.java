@@ -41,9 +41,8 @@ final class Account {
         row.leases().forEach(this::put);
     }
 
-    static Account fullTemplate(String policyId, Limit limit, long nowNanos) {
-        return new Account(
-                new Row.AccountRow(AccountId.template(policyId), "", limit.burst(), 0, nowNanos, List.of()), limit);
+    static Account full(AccountId id, Limit limit, long nowNanos) {
+        return new Account(new Row.AccountRow(id, "", limit.burst(), 0, nowNanos, List.of()), limit);
     }
 
     Row.AccountRow toRow() {

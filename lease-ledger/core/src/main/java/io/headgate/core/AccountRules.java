@@ -21,43 +21,48 @@ final class AccountRules {
 
     Outcome fork(Move.Fork fork) {
         Book book = tables.books.get(fork.account().policyId());
-        if (book == null || book.row.deleted()) {
+        Account template = book == null ? null : book.templateOf(fork.account());
+        if (book == null
+                || book.row.deleted()
+                || template == null
+                || !fork.account().isKey()) {
             return new Refused(Cause.UNKNOWN, "there is no such policy");
         }
-        if (book.accounts.containsKey(fork.account().key())) {
+        if (book.accounts.containsKey(fork.account())) {
             return new Refused(Cause.REPEATED, "the key has an account already");
         }
         if (!tables.hasRoomForAccount(book)) {
             return new Refused(Cause.FULL, "there is no room for another account");
         }
-        Account account = book.template().copy(fork.account(), fork.label(), standingId -> tables.newId());
+        Account account = template.copy(fork.account(), fork.label(), standingId -> tables.newId());
         tables.add(book, account);
         Event marker = new Event.Forked(account.id, 0);
-        for (Holder holder : tables.holders.values()) {
+        tables.tellAbout(account.id, holder -> {
             Lease lease = account.leaseOf(holder.id);
-            tables.tell(holder, lease == null ? marker : new Event.Forked(account.id, lease.id()));
-        }
+            return lease == null ? marker : new Event.Forked(account.id, lease.id());
+        });
         return Outcome.APPLIED;
     }
 
     Outcome close(AccountId id) {
         Account account = tables.account(id);
-        if (account == null || id.isTemplate()) {
+        if (account == null || !id.isKey()) {
             return NO_ACCOUNT;
         }
         Book book = tables.book(id.policyId());
-        if (!account.isWholeAndFull(tables.nowNanos) || !book.standingLeasesFitTheLimit()) {
+        if (!account.isWholeAndFull(tables.nowNanos) || !book.standingLeasesFitTheLimit(id)) {
             return new Refused(Cause.NOT_NOW, "the template could give the key more than it has now");
         }
         tables.remove(book, account);
-        tables.tellAll(new Event.Closed(id));
+        Event closed = new Event.Closed(id);
+        tables.tellAbout(id, holder -> closed);
         return Outcome.APPLIED;
     }
 
     Outcome grant(Move.Grant grant) {
         Account account = tables.account(grant.account());
         Holder holder = tables.holders.get(grant.holderId());
-        if (account == null || holder == null || holder.severed) {
+        if (account == null || holder == null || holder.severed || !account.id.isOpenTo(holder.region)) {
             return account == null ? NO_ACCOUNT : HolderRules.NO_HOLDER;
         }
         Book book = tables.book(account.id.policyId());
@@ -71,7 +76,7 @@ final class AccountRules {
             return new Refused(Cause.OVERSUBSCRIBED, "the pool does not have that share");
         }
         if (isNew) {
-            tables.countLeases(book, holder, 1);
+            tables.countLeases(account.id, holder, 1);
         }
         tables.touch(account);
         tables.tell(holder, new Event.Granted(account.id, lease.id(), grant.share()));
@@ -97,7 +102,7 @@ final class AccountRules {
             tables.touch(account);
             tables.tell(holder, new Event.ReturnConfirmed(account.id, report.leaseId(), serial));
             if (ended) {
-                tables.countLeases(book, holder, -1);
+                tables.countLeases(account.id, holder, -1);
                 tables.purgeIfDrained(book);
             }
         }

@@ -2,7 +2,9 @@ package io.headgate.core;
 
 import io.headgate.model.log.Row;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** One life of one agent, as the ledger knows it. */
 final class Holder {
@@ -12,8 +14,11 @@ final class Holder {
     final String name;
     final Outbox outbox;
 
-    /** How many leases it has under each policy. Derived from the accounts, and not stored. */
+    /** How many leases it has under each policy, reserves apart. Derived from the accounts, and not stored. */
     final NavigableMap<String, Integer> leaseCounts = new TreeMap<>();
+
+    /** The policies of whose reserve it has a part. Derived likewise. */
+    final NavigableSet<String> reserves = new TreeSet<>();
 
     long renewedAtNanos;
     long lastSentAtNanos;

@@ -8,6 +8,7 @@ import io.headgate.model.log.Outcome.Refused;
 import io.headgate.model.log.Row;
 import io.headgate.model.stream.Event;
 import io.headgate.model.stream.Heartbeat;
+import java.util.Collection;
 import java.util.List;
 
 /** How holders join, renew, expire and leave. */
@@ -33,6 +34,9 @@ final class HolderRules {
         if (tables.holders.size() >= tables.caps.holders()) {
             return new Refused(Cause.FULL, "a cluster holds at most " + tables.caps.holders() + " agents");
         }
+        if (!tables.hasRoomForRegion(join.region())) {
+            return new Refused(Cause.FULL, "a cluster knows at most " + Caps.MAX_REGIONS + " regions");
+        }
         Holder holder = new Holder(new Row.HolderRow(
                 tables.newId(),
                 join.nonce(),
@@ -49,9 +53,10 @@ final class HolderRules {
             if (book.row.deleted()) {
                 tables.tell(holder, new Event.PolicyDeleted(book.id(), book.version()));
             }
+            tables.provide(book, holder.region);
             // Before any standing grant: the joiner must not serve these keys from the template.
             for (Account account : book.accounts.values()) {
-                if (!account.id.isTemplate()) {
+                if (account.id.isKey() && account.id.isOpenTo(holder.region)) {
                     tables.tell(holder, new Event.Forked(account.id, 0));
                 }
             }
@@ -86,6 +91,7 @@ final class HolderRules {
             return NO_HOLDER;
         }
         List.copyOf(holder.leaseCounts.keySet()).forEach(policyId -> release(holder, tables.book(policyId)));
+        List.copyOf(holder.reserves).forEach(policyId -> releaseReserve(holder, tables.book(policyId)));
         tables.remove(holder);
         return Outcome.APPLIED;
     }
@@ -104,6 +110,12 @@ final class HolderRules {
                 release(holder, book);
             }
         }
+        for (String policyId : List.copyOf(holder.reserves)) {
+            Book book = tables.book(policyId);
+            if (book.reserveExpiryNanos(holder) <= tables.nowNanos) {
+                releaseReserve(holder, book);
+            }
+        }
         if (isForgettable(holder, tables.nowNanos)) {
             tables.remove(holder);
         }
@@ -114,21 +126,32 @@ final class HolderRules {
     boolean isDue(Holder holder, long nowNanos) {
         return isForgettable(holder, nowNanos)
                 || holder.leaseCounts.keySet().stream()
-                        .anyMatch(id -> tables.book(id).expiryNanos(holder) <= nowNanos);
+                        .anyMatch(id -> tables.book(id).expiryNanos(holder) <= nowNanos)
+                || holder.reserves.stream().anyMatch(id -> tables.book(id).reserveExpiryNanos(holder) <= nowNanos);
     }
 
     private static boolean isForgettable(Holder holder, long nowNanos) {
-        return holder.leaseCounts.isEmpty() && nowNanos - holder.renewedAtNanos >= FORGET_AFTER_NANOS;
+        return holder.leaseCounts.isEmpty()
+                && holder.reserves.isEmpty()
+                && nowNanos - holder.renewedAtNanos >= FORGET_AFTER_NANOS;
     }
 
     private void release(Holder holder, Book book) {
-        for (Account account : book.accounts.values()) {
-            if (account.release(holder.id, tables.nowNanos)) {
-                tables.countLeases(book, holder, -1);
+        release(holder, book, book.accounts.values(), false);
+    }
+
+    private void releaseReserve(Holder holder, Book book) {
+        release(holder, book, book.standing.values(), true);
+    }
+
+    private void release(Holder holder, Book book, Collection<Account> among, boolean reserve) {
+        for (Account account : among) {
+            if (account.id.isReserve() == reserve && account.release(holder.id, tables.nowNanos)) {
+                tables.countLeases(account.id, holder, -1);
                 tables.touch(account);
             }
         }
-        tables.tell(holder, new Event.Expired(book.id()));
+        tables.tell(holder, reserve ? new Event.ReserveExpired(book.id()) : new Event.Expired(book.id()));
         tables.purgeIfDrained(book);
     }
 }

@@ -32,15 +32,19 @@ public final class Inspector {
         List<AccountView> views = new ArrayList<>();
         long total = 0;
         for (Book book : books) {
-            total += key.isPresent() ? 1 : book.accounts.size();
-            if (views.size() < maxAccounts) {
-                views.add(view(
-                        tables, book, book.accounts.getOrDefault(key.orElse(AccountId.TEMPLATE_KEY), book.template())));
+            total += key.isPresent() ? book.standing.size() : book.accounts.size();
+            for (Account standing : book.standing.values()) {
+                if (views.size() < maxAccounts) {
+                    Account own = key.isPresent() && standing.id.isTemplate()
+                            ? book.accounts.get(standing.id.withKey(key.getAsLong()))
+                            : null;
+                    views.add(view(tables, book, own == null ? standing : own));
+                }
             }
         }
         for (Book book : key.isPresent() ? List.<Book>of() : books) {
             book.accounts.values().stream()
-                    .filter(account -> !account.id.isTemplate())
+                    .filter(account -> account.id.isKey())
                     .limit(Math.max(0, maxAccounts - views.size()))
                     .forEach(account -> views.add(view(tables, book, account)));
         }
@@ -57,9 +61,7 @@ public final class Inspector {
             for (Account account : book.accounts.values()) {
                 Consumer<String> violation = what -> {
                     if (violations.size() < Verification.MAX_VIOLATIONS) {
-                        violations.add("policy " + book.id() + ", "
-                                + (account.id.isTemplate() ? "template" : "key " + KeyDigest.format(account.id.key()))
-                                + ": " + what);
+                        violations.add("policy " + book.id() + ", " + describe(account.id) + ": " + what);
                     }
                 };
                 Row.AccountRow row = account.toRow();
@@ -68,6 +70,11 @@ public final class Inspector {
             }
         }
         return new Verification(tables.books.size(), tables.accountCount(), leaseIds.size(), draining, violations);
+    }
+
+    private static String describe(AccountId id) {
+        return (id.isTemplate() ? "template" : id.isReserve() ? "reserve" : "key " + KeyDigest.format(id.key()))
+                + (id.region().isEmpty() ? "" : " in " + id.region());
     }
 
     private static void checkLease(Tables tables, Lease lease, Set<Long> seenIds, Consumer<String> violation) {
@@ -84,7 +91,7 @@ public final class Inspector {
 
     /** Returns whether the account is above its limit only through leases that have yet to confirm a lowering. */
     private static boolean checkSums(Book book, Row.AccountRow row, Consumer<String> violation) {
-        Limit limit = book.limit();
+        Limit limit = book.limitOf(row.id());
         List<Lease> confirmed =
                 row.leases().stream().filter(book::hasConfirmedLowering).toList();
         if (exceeds(confirmed, limit)) {
@@ -122,9 +129,9 @@ public final class Inspector {
                     lease.rate(),
                     lease.burst(),
                     lease.grantedAtNanos(),
-                    book.expiryNanos(holder)));
+                    account.id.isReserve() ? book.reserveExpiryNanos(holder) : book.expiryNanos(holder)));
         }
         return new AccountView(
-                account.id, account.label, book.version(), book.limit(), account.pool(tables.nowNanos), leases);
+                account.id, account.label, book.version(), account.limit(), account.pool(tables.nowNanos), leases);
     }
 }

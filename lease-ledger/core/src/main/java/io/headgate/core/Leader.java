@@ -4,7 +4,6 @@ import io.headgate.model.ClusterIdentity;
 import io.headgate.model.log.Entry;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
-import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.Heartbeat;
@@ -116,11 +115,10 @@ public final class Leader {
         if (tables.identity == null) {
             batch.add(new Move.Found(identity), HOLDER_MOVE_BYTES);
         }
-        renewals.values().forEach(renew -> batch.add(renew, HOLDER_MOVE_BYTES));
+        addRenewals(batch, now);
         // Plans come before the moves that would change the accounts under them.
         planner.plan(batch, now);
         addMembership(batch, now);
-        renewals.clear();
         addRequest(batch, now);
         batch.afterCommit.addAll(barriers);
         barriers.clear();
@@ -182,9 +180,10 @@ public final class Leader {
                         holder.name,
                         sessions.isReachable(holder, now),
                         now - holder.renewedAtNanos,
-                        holder.leaseCounts.values().stream()
-                                .mapToLong(Integer::longValue)
-                                .sum()))
+                        holder.reserves.size()
+                                + holder.leaseCounts.values().stream()
+                                        .mapToLong(Integer::longValue)
+                                        .sum()))
                 .toList();
     }
 
@@ -218,9 +217,28 @@ public final class Leader {
         if (report.leaving()) {
             leavers.put(holder.id, session.link);
             sessions.forget(session.link);
-        } else if (wasSilent
-                || (heartbeat != null && now - holder.renewedAtNanos >= Policy.MIN_LEASE_DURATION.toNanos() * 3)) {
+        } else if (wasSilent) {
             planner.holdersChanged(now);
+        }
+    }
+
+    private void addRenewals(Batch batch, long now) {
+        List<Holder> lapsed = new ArrayList<>();
+        for (Move.Renew renew : renewals.values()) {
+            batch.add(renew, HOLDER_MOVE_BYTES);
+            Holder holder = tables.holders.get(renew.holderId());
+            if (holder != null && now - holder.renewedAtNanos >= planner.shortestLeaseNanos()) {
+                lapsed.add(holder);
+            }
+        }
+        renewals.clear();
+        if (!lapsed.isEmpty()) {
+            // Only once the renewal has committed can such a holder be granted anything again.
+            batch.afterCommit.add(() -> {
+                if (lapsed.stream().anyMatch(holder -> holder.renewedAtNanos == now)) {
+                    planner.holdersChanged(now);
+                }
+            });
         }
     }
 

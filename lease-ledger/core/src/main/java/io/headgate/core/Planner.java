@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -78,11 +79,11 @@ final class Planner {
     void policyChanged(String policyId, long now) {
         Book book = tables.book(policyId);
         review(book, now + Watch.RECALL_OVERDUE_NANOS, now);
-        lookSoon(watch(book.template().id, now), now);
+        lookAtStanding(book, now);
     }
 
     void holdersChanged(long now) {
-        tables.books.values().forEach(book -> lookSoon(watch(book.template().id, now), now));
+        tables.books.values().forEach(book -> lookAtStanding(book, now));
         inDemand.forEach(watch -> lookSoon(watch, now));
     }
 
@@ -110,12 +111,14 @@ final class Planner {
 
     void sighted(Holder holder, Demand demand, long now) {
         Book book = tables.books.get(demand.account().policyId());
-        if (book == null) {
+        if (book == null
+                || book.templateOf(demand.account()) == null
+                || !demand.account().isOpenTo(holder.region)) {
             return;
         }
         boolean hasRoom =
                 tables.hasRoomForAccount(book) && watches.size() < tables.caps.accounts() + tables.caps.policies();
-        if (hasRoom || book.accounts.containsKey(demand.account().key())) {
+        if (hasRoom || book.accounts.containsKey(demand.account())) {
             Watch watch = watch(demand.account(), now);
             watch.sighted(holder.id, demand, now);
             lookSoon(watch, now);
@@ -131,16 +134,19 @@ final class Planner {
     /** Grants a new policy's standing leases in the entry that creates it, so that it is never in force without them. */
     void leaseOutIfNew(Policy policy, Batch batch, long now) {
         if (!tables.books.containsKey(policy.id()) && !batch.isFull()) {
-            List<Claim> claims = tables.holders.values().stream()
-                    .filter(holder -> sessions.isReachable(holder, now))
-                    .map(holder -> Claim.idle(holder.id, Share.NONE))
-                    .toList();
-            Limit limit = policy.limit();
-            Share whole = new Share(limit.rate(), limit.burst(), limit.burst());
-            addGrants(
-                    AccountId.template(policy.id()),
-                    StandingAllocator.plan(limit, whole, claims, claims.size()),
-                    batch);
+            Map<AccountId, List<Claim>> claims = new LinkedHashMap<>();
+            for (Holder holder : tables.holders.values()) {
+                if (sessions.isReachable(holder, now)) {
+                    for (AccountId id : Book.standingIds(policy, holder.region)) {
+                        claims.computeIfAbsent(id, unused -> new ArrayList<>()).add(Claim.idle(holder.id, Share.NONE));
+                    }
+                }
+            }
+            claims.forEach((id, sharers) -> {
+                Limit limit = policy.limitOf(id);
+                Share whole = new Share(limit.rate(), limit.burst(), limit.burst());
+                addGrants(id, StandingAllocator.plan(policy, id, limit, whole, sharers, sharers.size()), batch);
+            });
         }
     }
 
@@ -152,7 +158,7 @@ final class Planner {
             }
             Watch watch = Objects.requireNonNull(schedule.pollFirst());
             watch.dueAtNanos = Long.MAX_VALUE;
-            if (watch.id.isTemplate()) {
+            if (!watch.id.isKey()) {
                 templates.add(watch);
             } else {
                 planAccount(watch, batch, now);
@@ -170,30 +176,32 @@ final class Planner {
 
     private void planTemplate(Watch watch, Batch batch, long now) {
         Book book = tables.books.get(watch.id.policyId());
-        if (book == null) {
+        Account account = tables.account(watch.id);
+        if (book == null || account == null) {
             drop(watch);
             return;
         }
         int movesBefore = batch.moves.size();
-        Account draft = draft(watch, book, book.template(), batch, now);
+        Account draft = draft(watch, book, account, batch, now);
         List<Claim> claims = new ArrayList<>();
         int sharers = 0;
         for (Holder holder : tables.holders.values()) {
             Lease lease = draft.leaseOf(holder.id);
-            boolean available = isAvailable(holder, book, now);
+            boolean available = watch.id.isOpenTo(holder.region) && isAvailable(holder, book, now);
             // A holder that is between leaders keeps its place, or every election would reshuffle all slices.
             sharers += available || lease != null ? 1 : 0;
             if (available) {
                 claims.add(watch.claim(holder.id, lease, now));
             }
         }
-        Plan plan = StandingAllocator.plan(book.limit(), draft.pool(now), claims, sharers);
+        Plan plan = StandingAllocator.plan(book.policy(), watch.id, draft.limit(), draft.pool(now), claims, sharers);
         addGrants(watch.id, plan, batch);
         recall(watch, plan, now);
         if (batch.moves.size() > movesBefore) {
             batch.afterCommit.add(() -> lookAt(watch, now));
         } else if (plan.recalls().isEmpty()) {
             unsettledTemplates.remove(watch);
+            lookAt(watch, now + Math.min(plan.reviewInNanos(), Long.MAX_VALUE - now));
         } else {
             lookAt(watch, now + Watch.RECALL_OVERDUE_NANOS);
         }
@@ -202,12 +210,13 @@ final class Planner {
     private void planAccount(Watch watch, Batch batch, long now) {
         Book book = tables.books.get(watch.id.policyId());
         Account account = tables.account(watch.id);
-        if (book == null || (account == null && book.row.deleted())) {
+        Account source = account != null || book == null || book.row.deleted() ? account : book.templateOf(watch.id);
+        if (book == null || source == null) {
             drop(watch);
             return;
         }
         int movesBefore = batch.moves.size();
-        Account draft = draft(watch, book, account == null ? book.template() : account, batch, now);
+        Account draft = draft(watch, book, source, batch, now);
         List<Claim> claims = claims(watch, book, draft, now);
         boolean wanted = !book.row.deleted() && claims.stream().anyMatch(Claim::isActive);
         if (account == null) {
@@ -219,7 +228,7 @@ final class Planner {
         }
         long idleNanos = watch.idleNanos(claims, now);
         Plan plan = wanted
-                ? DemandAllocator.plan(book.limit(), draft.pool(now), claims)
+                ? DemandAllocator.plan(draft.limit(), draft.pool(now), claims)
                 : IdleAllocator.plan(draft.pool(now), claims, idleNanos);
         addGrants(watch.id, plan, batch);
         plan.grants().forEach(watch::granted);
@@ -227,7 +236,7 @@ final class Planner {
         if (!wanted
                 && idleNanos >= IdleAllocator.GRACE_NANOS
                 && draft.isWholeAndFull(now)
-                && book.standingLeasesFitTheLimit()) {
+                && book.standingLeasesFitTheLimit(watch.id)) {
             batch.add(new Move.Close(watch.id), Sizes.of(watch.id));
             nextLookNanos = 0;
         } else if (draft.leases().stream()
@@ -330,8 +339,12 @@ final class Planner {
         return watches.computeIfAbsent(id, unused -> new Watch(id, watchesMade++, now));
     }
 
+    private void lookAtStanding(Book book, long now) {
+        book.standing.keySet().forEach(id -> lookSoon(watch(id, now), now));
+    }
+
     private void lookSoon(Watch watch, long now) {
-        if (watch.id.isTemplate()) {
+        if (!watch.id.isKey()) {
             unsettledTemplates.add(watch);
         }
         lookAt(watch, watch.nextRoundNanos(now));

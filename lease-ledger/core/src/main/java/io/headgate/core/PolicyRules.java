@@ -1,12 +1,13 @@
 package io.headgate.core;
 
-import io.headgate.model.Limit;
+import io.headgate.model.AccountId;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.log.Outcome.Cause;
 import io.headgate.model.log.Outcome.Change;
 import io.headgate.model.log.Outcome.PolicyResult;
 import io.headgate.model.log.Outcome.Refused;
 import io.headgate.model.log.Row;
+import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Replacements;
@@ -17,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** How policies are created, changed and deleted. A change costs one step for each account, and none for other keys. */
@@ -32,6 +34,8 @@ final class PolicyRules {
         if (refusal != null) {
             return refusal;
         }
+        Set<String> regions = new TreeSet<>();
+        tables.holders.values().forEach(holder -> regions.add(holder.region));
         List<PolicyResult> results = new ArrayList<>();
         List<PolicyVersion> changed = new ArrayList<>();
         for (PolicyVersion request : requests) {
@@ -39,7 +43,7 @@ final class PolicyRules {
             Policy old = livePolicy(policy.id());
             Change change = old == null ? Change.CREATED : old.equals(policy) ? Change.UNCHANGED : Change.UPDATED;
             if (change != Change.UNCHANGED) {
-                changed.add(set(policy).row.current());
+                changed.add(set(policy, regions).row.current());
             }
             results.add(new PolicyResult(policy.id(), tables.book(policy.id()).version(), change));
         }
@@ -61,43 +65,54 @@ final class PolicyRules {
         return Outcome.APPLIED;
     }
 
-    private Book set(Policy policy) {
+    private Book set(Policy policy, Set<String> regions) {
         Book book = tables.books.get(policy.id());
         if (book == null) {
-            book = new Book(new Row.PolicyRow(new PolicyVersion(policy, 1), false, 0, 0));
+            book = new Book(new Row.PolicyRow(new PolicyVersion(policy, 1), false, 0, 0, 0));
             tables.books.put(policy.id(), book);
-            tables.add(book, Account.fullTemplate(policy.id(), policy.limit(), tables.nowNanos));
             tables.touch(book);
-            return book;
+        } else {
+            boolean recreated = book.row.deleted();
+            revise(book, policy, false);
+            if (recreated) {
+                // A new limit starts full, but for the part that old leases still hold.
+                book.accounts.values().forEach(Account::fillPool);
+            }
         }
-        boolean recreated = book.row.deleted();
-        revise(book, policy, false);
-        if (recreated) {
-            // A new limit starts full, but for the part that old leases still hold.
-            book.accounts.values().forEach(Account::fillPool);
+        if (policy.enforcement() == Enforcement.GLOBAL && book.standing.isEmpty()) {
+            tables.add(book, Account.full(AccountId.template(policy.id()), policy.limit(), tables.nowNanos));
+        }
+        for (String region : regions) {
+            tables.provide(book, region);
         }
         return book;
     }
 
     private void revise(Book book, Policy policy, boolean deleted) {
-        Limit oldLimit = book.limit();
-        Limit limit = deleted ? Limit.ZERO : policy.limit();
+        Row.PolicyRow old = book.row;
+        Policy was = book.policy();
         long version = book.version() + 1;
-        long expiryFloor = book.row.expiryFloorNanos();
-        Duration oldDuration = book.policy().leaseDuration();
-        if (policy.leaseDuration().compareTo(oldDuration) < 0) {
-            // A holder that is cut off still counts on the old duration.
-            expiryFloor = Math.max(expiryFloor, tables.nowNanos + oldDuration.toNanos());
-        }
-        long loweredVersion = limit.isLowerThan(oldLimit) ? version : book.row.loweredVersion();
-        book.row = new Row.PolicyRow(new PolicyVersion(policy, version), deleted, loweredVersion, expiryFloor);
+        boolean lowered = !old.deleted()
+                && (deleted
+                        || policy.limit().isLowerThan(was.limit())
+                        || policy.reserve().isLowerThan(was.reserve()));
+        book.row = new Row.PolicyRow(
+                new PolicyVersion(policy, version),
+                deleted,
+                lowered ? version : old.loweredVersion(),
+                floor(old.expiryFloorNanos(), was.leaseDuration(), policy.leaseDuration()),
+                floor(old.reserveFloorNanos(), was.reserveDuration(), policy.reserveDuration()));
         tables.touch(book);
-        if (!limit.equals(oldLimit)) {
-            for (Account account : book.accounts.values()) {
-                account.setLimit(limit, tables.nowNanos);
-                tables.touch(account);
-            }
+        boolean sameLimit = deleted == old.deleted() && policy.limit().equals(was.limit());
+        for (Account account : (sameLimit ? book.standing : book.accounts).values()) {
+            account.setLimit(book.limitOf(account.id), tables.nowNanos);
+            tables.touch(account);
         }
+    }
+
+    /** A holder that is cut off still counts on the old duration. */
+    private long floor(long floorNanos, Duration old, Duration duration) {
+        return duration.compareTo(old) < 0 ? Math.max(floorNanos, tables.nowNanos + old.toNanos()) : floorNanos;
     }
 
     private @Nullable Refused refusalOf(List<PolicyVersion> requests) {
@@ -142,6 +157,19 @@ final class PolicyRules {
                     policy.id(),
                     "is at version " + tables.book(policy.id()).version() + ", not " + request.version()
                             + "; get it again, or leave out version to overwrite it");
+        }
+        Book book = tables.books.get(policy.id());
+        if (book != null && book.policy().enforcement() != policy.enforcement()) {
+            // Its leases count against one kind of allowance, and would escape the other.
+            return old != null
+                    ? refused(
+                            Cause.INVALID,
+                            policy.id(),
+                            "cannot change its enforcement; give the new policy another id, and then delete this one")
+                    : refused(
+                            Cause.NOT_NOW,
+                            policy.id(),
+                            "had another enforcement, and an agent still holds a lease of it; wait for that to expire, or use another id");
         }
         for (String other : policy.replaces()) {
             boolean namedBefore = old != null && old.replaces().contains(other);

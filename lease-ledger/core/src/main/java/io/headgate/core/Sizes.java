@@ -14,7 +14,7 @@ final class Sizes {
     private Sizes() {}
 
     static int of(AccountId account) {
-        return FIXED_BYTES + account.policyId().length();
+        return FIXED_BYTES + account.policyId().length() + account.region().length();
     }
 
     static int of(String text) {
@@ -22,7 +22,7 @@ final class Sizes {
     }
 
     static long of(Event event) {
-        long bytes = FIXED_BYTES + 128;
+        long bytes = FIXED_BYTES + 192;
         if (event instanceof Event.PoliciesSet set) {
             for (PolicyVersion version : set.policies()) {
                 Policy policy = version.policy();

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The ledger's state, its indexes, and the record of which rows have changed. The rules are elsewhere. */
@@ -29,6 +30,7 @@ final class Tables {
     long nowNanos;
 
     private final Map<Long, Holder> holdersByNonce = new HashMap<>();
+    private final Map<String, Integer> regionUses = new HashMap<>();
     private Set<RowKey> changed = new LinkedHashSet<>();
     private Set<Holder> changedHolders = new LinkedHashSet<>();
     private long nextId = 1;
@@ -50,7 +52,7 @@ final class Tables {
     @Nullable
     Account account(AccountId id) {
         Book book = books.get(id.policyId());
-        return book == null ? null : book.accounts.get(id.key());
+        return book == null ? null : book.accounts.get(id);
     }
 
     @Nullable
@@ -67,23 +69,47 @@ final class Tables {
     }
 
     boolean hasRoomForAccount(Book book) {
-        return accountCount < caps.accounts() && book.accounts.size() <= caps.accountsPerPolicy();
+        return accountCount < caps.accounts() && book.accounts.size() - book.standing.size() < caps.accountsPerPolicy();
+    }
+
+    boolean hasRoomForRegion(String region) {
+        return regionUses.containsKey(region) || regionUses.size() < Caps.MAX_REGIONS;
+    }
+
+    /** Opens, full, the templates and reserves that a region lacks. They last as long as the policy, so only once. */
+    void provide(Book book, String region) {
+        for (AccountId id : Book.standingIds(book.policy(), region)) {
+            if (!book.standing.containsKey(id)) {
+                add(book, Account.full(id, book.limitOf(id), nowNanos));
+            }
+        }
     }
 
     void add(Book book, Account account) {
-        book.accounts.put(account.id.key(), account);
-        accountCount += account.id.isTemplate() ? 0 : 1;
-        account.leases().forEach(lease -> countLeases(book, holder(lease.holderId()), 1));
+        book.accounts.put(account.id, account);
+        if (account.id.isKey()) {
+            accountCount++;
+        } else {
+            book.standing.put(account.id, account);
+            countRegion(account.id.region(), 1);
+        }
+        account.leases().forEach(lease -> countLeases(account.id, holder(lease.holderId()), 1));
         touch(account);
     }
 
     void remove(Book book, Account account) {
-        book.accounts.remove(account.id.key());
-        accountCount -= account.id.isTemplate() ? 0 : 1;
+        book.accounts.remove(account.id);
+        if (account.id.isKey()) {
+            accountCount--;
+        } else {
+            book.standing.remove(account.id);
+            countRegion(account.id.region(), -1);
+        }
         touch(account);
     }
 
     void add(Holder holder) {
+        countRegion(holder.region, 1);
         holders.put(holder.id, holder);
         holdersByNonce.put(holder.nonce, holder);
         touch(holder);
@@ -91,14 +117,22 @@ final class Tables {
 
     void remove(Holder holder) {
         holders.remove(holder.id);
+        countRegion(holder.region, -1);
         holdersByNonce.remove(holder.nonce);
         holder.endStream();
         touch(holder);
     }
 
-    void countLeases(Book book, Holder holder, int change) {
-        book.leaseCount += change;
-        holder.leaseCounts.merge(book.id(), change, (a, b) -> a + b == 0 ? null : a + b);
+    /** {@code change} is 1 for a new lease and -1 for one that has ended. */
+    void countLeases(AccountId account, Holder holder, int change) {
+        book(account.policyId()).leaseCount += change;
+        if (!account.isReserve()) {
+            count(holder.leaseCounts, account.policyId(), change);
+        } else if (change > 0) {
+            holder.reserves.add(account.policyId());
+        } else {
+            holder.reserves.remove(account.policyId());
+        }
     }
 
     /** Forgets a deleted policy once no lease of it is left. */
@@ -112,7 +146,7 @@ final class Tables {
     }
 
     void tell(Holder holder, Event event) {
-        if (holder.outbox.size() >= caps.backlogEvents() + 2L * books.size() + accountCount) {
+        if (holder.outbox.size() >= caps.backlogEvents() + 4L * books.size() + accountCount) {
             holder.endStream();
         }
         if (!holder.severed) {
@@ -123,6 +157,15 @@ final class Tables {
 
     void tellAll(Event event) {
         holders.values().forEach(holder -> tell(holder, event));
+    }
+
+    /** Tells the holders that may lease from the account. */
+    void tellAbout(AccountId account, Function<Holder, Event> event) {
+        for (Holder holder : holders.values()) {
+            if (account.isOpenTo(holder.region)) {
+                tell(holder, event.apply(holder));
+            }
+        }
     }
 
     void touch(Book book) {
@@ -172,11 +215,21 @@ final class Tables {
             add(new Holder(holder));
         } else if (row instanceof Row.AccountRow account) {
             Book book = book(account.id().policyId());
-            add(book, new Account(account, book.limit()));
+            add(book, new Account(account, book.limitOf(account.id())));
             changed.remove(row.key());
         } else if (row instanceof Row.EventRow event) {
             holder(event.holderId()).outbox.restore(event);
         }
+    }
+
+    private void countRegion(String region, int change) {
+        if (!region.isEmpty()) {
+            count(regionUses, region, change);
+        }
+    }
+
+    private static void count(Map<String, Integer> counts, String name, int change) {
+        counts.merge(name, change, (a, b) -> a + b == 0 ? null : a + b);
     }
 
     private @Nullable Row current(RowKey key) {

@@ -29,6 +29,11 @@ public record AccountId(String policyId, String region, long key) {
         return new AccountId(policyId, region, otherKey);
     }
 
+    /** Whether a holder in that region may lease from it. */
+    public boolean isOpenTo(String holderRegion) {
+        return region.isEmpty() || region.equals(holderRegion);
+    }
+
     public boolean isTemplate() {
         return key == TEMPLATE_KEY;
     }

@@ -21,7 +21,9 @@ enum Field {
     ALGORITHM,
     ACTION,
     ON_DISCONNECT,
-    ENFORCEMENT;
+    ENFORCEMENT,
+    /** Written for the reader, and ignored when read back. */
+    WORST_CASE_OVERSHOOT;
 
     static final List<String> SPELLINGS =
             Arrays.stream(values()).map(Field::spelling).toList();

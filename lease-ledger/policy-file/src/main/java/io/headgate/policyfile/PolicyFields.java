@@ -11,8 +11,10 @@ import io.headgate.model.policy.ValuePattern;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The fields of one policy in a file. The model judges the values; this class says where a bad one is. */
 final class PolicyFields {
@@ -53,8 +55,8 @@ final class PolicyFields {
                             .map(value -> value.as(Durations::parse))
                             .orElse(Policy.DEFAULT_MAX_WAIT),
                     optional(Field.OWNER).map(Value::text).orElse(""),
-                    OnDisconnect.DENY,
-                    Enforcement.GLOBAL);
+                    optional(Field.ON_DISCONNECT).map(DisconnectModes::read).orElse(OnDisconnect.DENY),
+                    optional(Field.ENFORCEMENT).map(PolicyFields::enforcement).orElse(Enforcement.GLOBAL));
             return new PolicyVersion(
                     policy,
                     optional(Field.VERSION)
@@ -93,6 +95,12 @@ final class PolicyFields {
             patterns.put(name, values.texts());
         });
         return patterns;
+    }
+
+    private static Enforcement enforcement(Value value) {
+        List<String> words =
+                Stream.of(Enforcement.values()).map(PolicyWriter::spelling).toList();
+        return Enforcement.valueOf(value.oneOf(words).toUpperCase(Locale.ROOT));
     }
 
     private static List<String> someTexts(Value value) {

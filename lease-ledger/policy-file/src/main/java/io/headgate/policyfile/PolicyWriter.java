@@ -1,11 +1,13 @@
 package io.headgate.policyfile;
 
 import io.headgate.model.policy.Attributes;
+import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.Dump;
@@ -52,7 +54,14 @@ public final class PolicyWriter {
         fields.put(Field.BURST_CAPACITY.spelling(), policy.burstTokens());
         fields.put(Field.LEASE_DURATION.spelling(), Durations.format(policy.leaseDuration()));
         fields.put(Field.MAX_WAIT.spelling(), Durations.format(policy.maxWait()));
+        fields.put(Field.ON_DISCONNECT.spelling(), DisconnectModes.write(policy.onDisconnect()));
+        fields.put(Field.ENFORCEMENT.spelling(), spelling(policy.enforcement()));
+        fields.put(Field.WORST_CASE_OVERSHOOT.spelling(), Overshoot.of(policy));
         return fields;
+    }
+
+    static String spelling(Enforcement enforcement) {
+        return enforcement.name().toLowerCase(Locale.ROOT);
     }
 
     /** The document as YAML that is safe to print on a terminal. */

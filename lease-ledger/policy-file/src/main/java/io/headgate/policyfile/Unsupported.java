@@ -15,9 +15,7 @@ final class Unsupported {
 
     private static final Map<Field, Choice> CHOICES = Map.of(
             Field.ALGORITHM, new Choice("token_bucket", Set.of("fixed_window", "sliding_window", "concurrency")),
-            Field.ACTION, new Choice("enforce", Set.of("shadow", "exempt", "block")),
-            Field.ON_DISCONNECT, new Choice("deny", Set.of("emergency", "local")),
-            Field.ENFORCEMENT, new Choice("global", Set.of("regional", "agent")));
+            Field.ACTION, new Choice("enforce", Set.of("shadow", "exempt", "block")));
 
     private Unsupported() {}
 

@@ -1,7 +1,9 @@
 package io.headgate.policyfile;
 
+import io.headgate.model.Spelling;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.snakeyaml.engine.v2.common.FlowStyle;
@@ -48,6 +50,15 @@ public record Value(Node node, Place place) {
         } catch (IllegalArgumentException e) {
             throw place.error(String.valueOf(e.getMessage()));
         }
+    }
+
+    /** Which of these lower-case words it is, in any letter case. */
+    String oneOf(List<String> words) {
+        String word = as(Numbers::shortText).toLowerCase(Locale.ROOT);
+        if (!words.contains(word)) {
+            throw place.error("unknown value; " + Spelling.advice(word, words));
+        }
+        return word;
     }
 
     /** The items of a list. Anything else is a list of one. */

@@ -13,12 +13,34 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PolicyWriterTest {
     private static final List<String> PIECES = List.of(
             "a", "010", "yes", "null", "~", "<<", "*", "&", "!", "#", ": ", "- ", " ", "'", "\"", "\\", "\n", "\r",
             "\t", "\033[2J", "\177", "\u0085", "\u009b", "\u202e", "\u2028", "\ufeff", "é", "日", "😀", "---", "${A}",
             ",");
+
+    private static final List<OnDisconnect> MODES = List.of(
+            OnDisconnect.DENY,
+            new OnDisconnect.Emergency(100, Duration.ofMinutes(1)),
+            new OnDisconnect.Local(new Rate(10, Duration.ofSeconds(1)), 20, Duration.ofMinutes(5)));
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            on_disconnect: Deny                                      | none
+            on_disconnect: {emergency: 100}                          | 100 tokens for each region
+            on_disconnect: {local: {rate: 10/s, burst: 10, for: 5m}} | 3010 tokens for each agent in each outage
+            enforcement: Regional                                    | none; each region has the whole limit
+            enforcement: agent                                       | none; each agent has the whole limit, and starts full
+            """)
+    void statesTheWorstCaseOvershoot(String field, String overshoot) {
+        PolicyVersion policy = Samples.read("{id: a, scope: ip, sustained_rate: 1/s, burst_capacity: 1, " + field + "}")
+                .policies()
+                .get(0);
+        assertThat(PolicyWriter.document(policy)).containsEntry("worst_case_overshoot", overshoot);
+    }
 
     @Test
     void writesTheFieldsInTheOrderPeopleDo() {
@@ -34,6 +56,9 @@ class PolicyWriterTest {
                             burst_capacity: 10
                             lease_duration: 10s
                             max_wait: 500ms
+                            on_disconnect: deny
+                            enforcement: global
+                            worst_case_overshoot: none
                         """);
     }
 
@@ -52,8 +77,8 @@ class PolicyWriterTest {
                             Duration.ofSeconds(1 + random.nextInt(100_000)),
                             Duration.ofMillis(random.nextInt(60_000)),
                             text(random),
-                            OnDisconnect.DENY,
-                            Enforcement.GLOBAL)
+                            MODES.get(i % MODES.size()),
+                            i % 2 == 0 ? Enforcement.GLOBAL : Enforcement.REGIONAL)
                     .digested(new KeyDigest(1, 2));
             PolicyVersion versioned = new PolicyVersion(policy, i);
 

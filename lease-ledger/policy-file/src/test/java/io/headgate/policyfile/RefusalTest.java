@@ -43,9 +43,14 @@ class RefusalTest {
             action: enforc                | action: unknown value; did you mean enforce?
             action: shadow                | action: shadow is not supported in this version
             algorithm: fixed_window       | algorithm: fixed_window is not supported in this version
-            enforcement: regional         | enforcement: regional is not supported in this version
-            on_disconnect: {emergency: 9} | on_disconnect: emergency is not supported in this version
-            on_disconnect: {deny: false}  | on_disconnect: unknown value
+            enforcement: reginal          | enforcement: unknown value; did you mean regional?
+            on_disconnect: emergency      | on_disconnect: needs its figures; write {emergency: 100}
+            on_disconnect: {emergency: 0} | on_disconnect: the reserve must be from 1
+            on_disconnect: {emergncy: 9}  | on_disconnect.emergncy: unknown field; did you mean emergency?
+            on_disconnect: {local: 9}     | on_disconnect.local: expected {local: {rate: 10/s
+            on_disconnect: {local: {rate: 1/s}} | on_disconnect.local: 'burst' is missing
+            on_disconnect: {emergency: {tokens: 1, for: 8d}} | on_disconnect: 'for' must be from 1s to 7d
+            on_disconnect: {}             | on_disconnect: needs one mode
             rollout: {percent: 5}         | rollout: not supported in this version
             effective_at: 2027-01-01      | effective_at: not supported in this version
             window: month                 | window: not supported in this version

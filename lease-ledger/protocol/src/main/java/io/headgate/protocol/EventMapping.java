@@ -35,6 +35,8 @@ final class EventMapping {
                     .setSerial(confirmed.serial());
         } else if (event instanceof Event.Expired expired) {
             wire.getExpiredBuilder().setPolicyId(expired.policyId());
+        } else if (event instanceof Event.ReserveExpired expired) {
+            wire.getReserveExpiredBuilder().setPolicyId(expired.policyId());
         } else if (event instanceof Event.Renewed renewed) {
             wire.getRenewedBuilder().setSentAtNanos(renewed.sentAtNanos()).setLedgerNanos(renewed.ledgerNanos());
         } else if (event instanceof Event.Stamped stamped) {
@@ -74,6 +76,8 @@ final class EventMapping {
                         ValueMapping.fromWire(confirmed.getAccount()), confirmed.getLeaseId(), confirmed.getSerial());
             }
             case EXPIRED -> new Event.Expired(event.getExpired().getPolicyId());
+            case RESERVE_EXPIRED ->
+                new Event.ReserveExpired(event.getReserveExpired().getPolicyId());
             case RENEWED ->
                 new Event.Renewed(
                         event.getRenewed().getSentAtNanos(), event.getRenewed().getLedgerNanos());

@@ -25,7 +25,8 @@ final class RowMapping {
                     .setCurrent(PolicyMapping.toWire(policy.current()))
                     .setDeleted(policy.deleted())
                     .setLoweredVersion(policy.loweredVersion())
-                    .setExpiryFloorNanos(policy.expiryFloorNanos());
+                    .setExpiryFloorNanos(policy.expiryFloorNanos())
+                    .setReserveFloorNanos(policy.reserveFloorNanos());
         } else if (row instanceof Row.AccountRow account) {
             wire.getAccountBuilder()
                     .setId(ValueMapping.toWire(account.id()))
@@ -71,7 +72,8 @@ final class RowMapping {
                         PolicyMapping.fromWire(policy.getCurrent()),
                         policy.getDeleted(),
                         policy.getLoweredVersion(),
-                        policy.getExpiryFloorNanos());
+                        policy.getExpiryFloorNanos(),
+                        policy.getReserveFloorNanos());
             }
             case ACCOUNT -> {
                 LedgerWire.AccountRow account = row.getAccount();

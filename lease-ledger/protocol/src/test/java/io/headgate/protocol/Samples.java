@@ -86,6 +86,10 @@ final class Samples {
     }
 
     private Policy policy() {
+        OnDisconnect mode = pick(List.of(
+                OnDisconnect.DENY,
+                new OnDisconnect.Emergency(7, Duration.ofSeconds(11)),
+                new OnDisconnect.Local(new Rate(2, Duration.ofSeconds(3)), 5, Duration.ofSeconds(13))));
         return new Policy(
                 "p" + random.nextInt(100),
                 List.of("tenant", "route"),
@@ -97,8 +101,8 @@ final class Samples {
                 Duration.ofSeconds(1 + random.nextInt(600), random.nextInt(1_000)),
                 Duration.ofNanos(random.nextInt(1_000_000_000)),
                 pick(TEXTS),
-                OnDisconnect.DENY,
-                Enforcement.GLOBAL);
+                mode,
+                mode.equals(OnDisconnect.DENY) ? pick(List.of(Enforcement.values())) : Enforcement.REGIONAL);
     }
 
     private <T> T pick(List<T> values) {

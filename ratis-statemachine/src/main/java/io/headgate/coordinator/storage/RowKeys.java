@@ -1,5 +1,6 @@
 package io.headgate.coordinator.storage;
 
+import io.headgate.model.AccountId;
 import io.headgate.model.log.RowKey;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -25,8 +26,9 @@ final class RowKeys {
         } else if (key instanceof RowKey.OfHolder holder) {
             return encode(HOLDER, "", holder.holderId());
         } else if (key instanceof RowKey.OfAccount account) {
-            return encode(
-                    ACCOUNT, account.account().policyId(), account.account().key());
+            AccountId id = account.account();
+            // No policy id has a space.
+            return encode(ACCOUNT, id.region().isEmpty() ? id.policyId() : id.policyId() + " " + id.region(), id.key());
         } else if (key instanceof RowKey.OfEvent event) {
             return encode(EVENT, "", event.holderId(), event.sequence());
         }

@@ -96,7 +96,7 @@ public final class Agent {
         this.decider = new Decider(clock, asks);
         this.uplink = new Uplink(settings, host);
         this.reviews = new Reviews(asks, decider, clock, this::report);
-        this.holdings = new Holdings(settings.maxTrackedKeys(), clock, reviews);
+        this.holdings = new Holdings(settings, clock, reviews);
         this.sweepDueNanos = host.nanos();
         this.wallMinusMonotonicNanos = host.wallMillis() * 1_000_000 - sweepDueNanos;
     }
@@ -115,7 +115,7 @@ public final class Agent {
         return waiter == null ? null : waiter.future();
     }
 
-    /** Whether it has the policies and its standing leases, and the longest-lived of them are valid. */
+    /** Whether it has the policies and its standing leases, and can still admit requests under the longest-lived of them. */
     public boolean isReady() {
         Published now = published;
         return settled && now != null && now.validity().leftNanos(now.validForNanos(), host.nanos()) > 0;
@@ -187,7 +187,8 @@ public final class Agent {
     /** Does what is due, and returns the nanos until it should be called again at the latest. */
     public long step() {
         checkForSuspend();
-        long reviewInNanos = reviews.run();
+        long lapseInNanos = holdings.watchForLapse();
+        long reviewInNanos = Math.min(lapseInNanos, reviews.run());
         long now = host.nanos();
         long sendInNanos = left ? Long.MAX_VALUE : uplink.flush(holdings, false, now);
         if (now - sweepDueNanos >= 0) {
@@ -207,8 +208,8 @@ public final class Agent {
     public void leave() {
         if (!left) {
             left = true;
-            holdings.retire();
             holdings.allowances().forEach(allowance -> allowance.returnEverything(clock));
+            holdings.retire();
             holdings.returns.resendAll();
             uplink.flush(holdings, true, host.nanos());
             reviews.releaseWaiters();
@@ -249,16 +250,17 @@ public final class Agent {
                 holdings.validity,
                 inForce.size(),
                 inForce.stream()
-                        .mapToLong(allowance -> allowance.validForNanos)
+                        .filter(allowance -> !allowance.isUnleased())
+                        .mapToLong(allowance -> allowance.fallbackForNanos)
                         .max()
-                        .orElse(usual));
+                        .orElse(inForce.isEmpty() ? usual : Allowance.FOR_EVER_NANOS));
     }
 
     /** The old rules stay, with no valid lease, until the new holder has its own: never "no policy" in between. */
     private void startAnew() {
         settled = false;
         holdings.retire();
-        holdings = new Holdings(settings.maxTrackedKeys(), clock, reviews);
+        holdings = holdings.successor();
         uplink = new Uplink(settings, host);
         uplink.open(host.nanos());
     }

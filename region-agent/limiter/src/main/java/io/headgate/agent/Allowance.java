@@ -4,6 +4,9 @@ import io.headgate.model.AccountId;
 import io.headgate.model.Drift;
 import io.headgate.model.Limit;
 import io.headgate.model.Share;
+import io.headgate.model.policy.Enforcement;
+import io.headgate.model.policy.OnDisconnect;
+import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.stream.Event;
 import io.headgate.model.stream.Recall;
@@ -12,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.ObjLongConsumer;
@@ -28,6 +32,7 @@ final class Allowance {
     static final int MAX_SHARDS = 64;
 
     private static final int LEAST_KEYS_PER_SHARD = 256;
+    static final long FOR_EVER_NANOS = 1L << 62;
 
     final String policyId;
 
@@ -37,10 +42,23 @@ final class Allowance {
     final Validity validity;
     final HeldLease standing;
 
+    /** This holder's part of its region's emergency reserve. Only its size counts. */
+    final HeldLease reserve;
+
     PolicyVersion current;
     Limit limit = Limit.ZERO;
     long validForNanos;
     long maxWaitNanos;
+
+    /** From a heartbeat to the end of {@code on_disconnect}. */
+    long fallbackForNanos;
+
+    /** The limit of {@code on_disconnect: local}, which every key shares like a standing lease. */
+    @Nullable
+    Bucket local;
+
+    /** Whether the leases have been given up, so that the fallback buckets hold just the reserve. */
+    volatile boolean onReserve;
 
     /** Set once the policy is gone from the ledger, or the holder has been dismissed. The control thread owns it. */
     boolean retired;
@@ -49,13 +67,20 @@ final class Allowance {
     private final Consumer<HeldLease> returns;
 
     /** {@code returns} is told of every lease that has been cut. */
-    Allowance(PolicyVersion first, long lockOrder, Validity validity, int maxKeys, Consumer<HeldLease> returns) {
+    Allowance(
+            PolicyVersion first,
+            String region,
+            long lockOrder,
+            Validity validity,
+            int maxKeys,
+            Consumer<HeldLease> returns) {
         this.policyId = first.policy().id();
         this.current = first;
         this.lockOrder = lockOrder;
         this.validity = validity;
         this.returns = returns;
-        this.standing = new HeldLease(AccountId.template(policyId));
+        this.standing = new HeldLease(first.policy().templateFor(region));
+        this.reserve = new HeldLease(AccountId.reserve(policyId, region));
         int count = first.policy().hasOneKey()
                 ? 1
                 : Math.min(MAX_SHARDS, Integer.highestOneBit(Math.max(1, maxKeys / LEAST_KEYS_PER_SHARD)));
@@ -71,20 +96,41 @@ final class Allowance {
         return limit.burst() == 0;
     }
 
+    /** Whether each process has the whole limit, with no lease. */
+    boolean isUnleased() {
+        return current.policy().enforcement() == Enforcement.AGENT;
+    }
+
     /** Takes on new terms. If they are lower, every lease is cut at once, and says so even if the cut is nothing. */
-    void revise(PolicyVersion version, Limit newLimit, LongSupplier clock) {
+    void revise(PolicyVersion version, boolean deleted, LongSupplier clock) {
         withAllLocks(clock, now -> {
+            Policy policy = version.policy();
             Limit old = limit;
+            Limit oldReserve = isDeleted() ? Limit.ZERO : current.policy().reserve();
+            Limit newReserve = deleted ? Limit.ZERO : policy.reserve();
+            boolean sameMode = !isDeleted()
+                    && policy.onDisconnect().equals(current.policy().onDisconnect());
+            onReserve = false;
             current = version;
-            limit = newLimit;
-            validForNanos = Drift.validForNanos(version.policy().leaseDuration().toNanos());
-            maxWaitNanos = version.policy().maxWait().toNanos();
+            limit = deleted ? Limit.ZERO : policy.limit();
+            validForNanos = isUnleased()
+                    ? FOR_EVER_NANOS
+                    : Drift.validForNanos(policy.leaseDuration().toNanos());
+            fallbackForNanos = Drift.validForNanos(policy.reserveDuration().toNanos());
+            maxWaitNanos = policy.maxWait().toNanos();
             forgetOutlooks(now);
-            if (newLimit.isLowerThan(old)) {
-                forEachLease(lease -> {
-                    Share size = new Share(lease.bucket.rate(), lease.bucket.burst(), 0);
-                    cut(lease, size.minus(newLimit.keptOf(size, old)), now);
-                });
+            if (limit.isLowerThan(old) || newReserve.isLowerThan(oldReserve)) {
+                forEachLease(lease -> cut(lease, lease.size().minus(limit.keptOf(lease.size(), old)), now));
+                cut(reserve, reserve.size().minus(newReserve.keptOf(reserve.size(), oldReserve)), now);
+            }
+            if (isUnleased()) {
+                long burst = limit.burst() - standing.bucket.burst();
+                standing.grow(
+                        new Share(limit.rate() - standing.bucket.rate(), burst, old.equals(Limit.ZERO) ? burst : 0),
+                        now);
+            }
+            if (!sameMode) {
+                prepareFallback(policy.onDisconnect(), now);
             }
         });
     }
@@ -93,18 +139,32 @@ final class Allowance {
     void expire(LongSupplier clock) {
         withAllLocks(clock, now -> {
             forgetOutlooks(now);
+            forEachLease(lease -> drop(lease, now));
+        });
+    }
+
+    void expireReserve(LongSupplier clock) {
+        withAllLocks(clock, now -> drop(reserve, now));
+    }
+
+    /** Gives up the leases, which are about to lapse. What is left in them tops up the reserve. */
+    void fallBackOnReserve(LongSupplier clock) {
+        withAllLocks(clock, now -> {
+            forgetOutlooks(now);
             forEachLease(lease -> {
-                lease.bucket.cut(new Share(lease.bucket.rate(), lease.bucket.burst(), 0), now);
-                lease.identify(0);
+                if (!lease.size().isNone()) {
+                    cut(lease, lease.size(), now);
+                }
             });
+            onReserve = true;
         });
     }
 
     void returnEverything(LongSupplier clock) {
-        withAllLocks(
-                clock,
-                now -> forEachLease(lease -> cut(
-                        lease, lease == standing ? standingBeyond(Share.NONE, now) : lease.bucket.share(now), now)));
+        withAllLocks(clock, now -> {
+            forEachLease(lease -> cut(lease, beyond(lease, Share.NONE, now), now));
+            cut(reserve, beyond(reserve, Share.NONE, now), now);
+        });
     }
 
     /** Copies the key's balance, and the standing lease's totals: the ledger may not have seen the latest yet. */
@@ -119,6 +179,9 @@ final class Allowance {
                 lease.confirmedSerial = standing.confirmedSerial;
                 returns.accept(lease);
             }
+            if (standing.fallback != null && shard.fallbackTable != null) {
+                Reserve.fork(standing.fallback, shard.fallbackTable, lease, now);
+            }
             shard.table.remove(shard.table.find(account.key()));
             shard.makeBusy(this, account.key()).lease = lease;
         });
@@ -126,19 +189,33 @@ final class Allowance {
 
     void close(long key, LongSupplier clock) {
         withBusyKey(key, clock, (busy, now) -> {
+            Shard shard = busy.shard;
+            if (standing.fallback != null && shard.fallbackTable != null && busy.lease != null) {
+                Reserve.close(
+                        standing.fallback,
+                        shard.fallbackTable,
+                        busy.lease,
+                        standingShare(shard, key, now).tokens(),
+                        now);
+            }
             busy.lease = null;
             if (busy.demand != null) {
                 busy.demand.expect(null, now);
             }
-            busy.shard.dropIfUnused(busy);
+            shard.dropIfUnused(busy);
         });
     }
 
     void grant(Event.Granted grant, LongSupplier clock) {
         HeldLease lease = Objects.requireNonNull(leaseOf(grant.account().key()), "a grant names an unknown account");
+        // A bucket that refills is no reserve.
+        onReserve = false;
         withLockOf(lease, clock, now -> {
             lease.identify(grant.leaseId());
-            lease.bucket.add(grant.share(), now);
+            lease.grow(grant.share(), now);
+            if (lease == reserve) {
+                forEachFallback(bucket -> bucket.add(grant.share(), now));
+            }
         });
     }
 
@@ -148,9 +225,7 @@ final class Allowance {
             return;
         }
         withLockOf(lease, clock, now -> {
-            Share cut = lease == standing
-                    ? standingBeyond(recall.keep(), now)
-                    : lease.bucket.share(now).beyond(recall.keep());
+            Share cut = beyond(lease, recall.keep(), now);
             if (!cut.isNone()) {
                 cut(lease, cut, now);
             }
@@ -159,8 +234,8 @@ final class Allowance {
 
     @Nullable
     HeldLease leaseOf(long key) {
-        if (key == AccountId.TEMPLATE_KEY) {
-            return standing;
+        if (key == AccountId.TEMPLATE_KEY || key == AccountId.RESERVE_KEY) {
+            return key == AccountId.TEMPLATE_KEY ? standing : reserve;
         }
         Shard shard = shardOf(key);
         shard.lock();
@@ -168,6 +243,12 @@ final class Allowance {
         HeldLease lease = busy == null ? null : busy.lease;
         shard.unlock();
         return lease;
+    }
+
+    /** The bucket that keys without an account fall back on, if the policy has one. */
+    @Nullable
+    Bucket sharedFallback() {
+        return local != null ? local : standing.fallback;
     }
 
     /** Runs the action under the key's lock, if the key is busy. */
@@ -185,11 +266,22 @@ final class Allowance {
     void sweep(int turn, LongSupplier clock) {
         int index = (int) ((turn + lockOrder) % MAX_SHARDS);
         if (index == 0) {
-            withAllLocks(clock, standing.bucket::reanchor);
+            withAllLocks(clock, now -> {
+                standing.reanchor(now);
+                if (local != null) {
+                    local.reanchor(now);
+                }
+            });
         }
         if (index < shards.length) {
             Shard shard = shards[index];
-            shard.locked(clock, now -> shard.table.sweep(standing.bucket.fullAt(standing.bucket.credit(now))));
+            shard.locked(clock, now -> {
+                standing.bucket.sweep(shard.table, now);
+                Bucket fallback = sharedFallback();
+                if (fallback != null && shard.fallbackTable != null) {
+                    fallback.sweep(shard.fallbackTable, now);
+                }
+            });
         }
     }
 
@@ -206,30 +298,92 @@ final class Allowance {
 
     /** The key's part of the standing lease. Needs the shard's lock. */
     Share standingShare(Shard shard, long key, long nowNanos) {
-        Bucket bucket = standing.bucket;
-        long credit = bucket.credit(nowNanos);
-        long fullAt = shard.table.fullAt(shard.table.find(key), bucket.fullAt(credit));
-        return new Share(bucket.rate(), bucket.burst(), bucket.tokens(fullAt, credit));
+        return standing.bucket.shareOf(shard.table, key, nowNanos);
     }
 
-    /** It carries only tokens that every key still has, or a key that spent them here could spend them elsewhere. */
-    private Share standingBeyond(Share keep, long nowNanos) {
-        Bucket bucket = standing.bucket;
-        long credit = bucket.credit(nowNanos);
-        long emptiest = bucket.fullAt(credit);
-        for (Shard shard : shards) {
-            emptiest = Bucket.later(emptiest, shard.table.emptiest(bucket.fullAt(credit)));
+    private void prepareFallback(OnDisconnect mode, long nowNanos) {
+        boolean emergency = mode instanceof OnDisconnect.Emergency;
+        if (emergency && standing.fallback != null) {
+            return;
         }
-        long burst = Math.max(0, bucket.burst() - keep.burst());
-        return new Share(
-                Math.max(0, bucket.rate() - keep.rate()), burst, Math.min(burst, bucket.tokens(emptiest, credit)));
+        local = null;
+        if (mode instanceof OnDisconnect.Local own) {
+            local = new Bucket();
+            local.add(
+                    new Share(
+                            own.limit().rate(), own.limit().burst(), own.limit().burst()),
+                    nowNanos);
+        }
+        forEachLease(lease -> lease.fallback = emergency ? lease.bucket.copy() : null);
+        for (Shard shard : shards) {
+            shard.fallbackTable = emergency ? shard.table.copy() : local != null ? shard.table.emptyLike() : null;
+        }
+    }
+
+    /**
+     * What to cut from a lease to leave no more than {@code keep}. From one that stands for every key it carries only
+     * tokens that every key still has, or a key that spent them here could spend them elsewhere.
+     */
+    private Share beyond(HeldLease lease, Share keep, long nowNanos) {
+        if (lease.account.isKey()) {
+            return lease.bucket.share(nowNanos).beyond(keep);
+        }
+        long burst = Math.max(0, lease.bucket.burst() - keep.burst());
+        long tokens = lease == reserve
+                ? armedForEveryKey(nowNanos)
+                : leastTokens(standing.bucket, shard -> shard.table, nowNanos);
+        return new Share(Math.max(0, lease.bucket.rate() - keep.rate()), burst, Math.max(0, Math.min(burst, tokens)));
+    }
+
+    private long armedForEveryKey(long nowNanos) {
+        if (standing.fallback == null || lapsedNanos(nowNanos) > 0) {
+            return 0;
+        }
+        long[] least = {
+            leastTokens(standing.fallback, shard -> Objects.requireNonNull(shard.fallbackTable), nowNanos)
+                    - standing.bucket.share(nowNanos).tokens()
+        };
+        forEachLease(lease -> least[0] = Math.min(least[0], Reserve.armed(lease, nowNanos)));
+        return least[0];
+    }
+
+    private long leastTokens(Bucket bucket, Function<Shard, KeyTable> table, long nowNanos) {
+        return Arrays.stream(shards)
+                .mapToLong(shard -> bucket.leastTokens(table.apply(shard), nowNanos))
+                .min()
+                .orElseThrow();
+    }
+
+    private long lapsedNanos(long nowNanos) {
+        return Math.max(0, -validity.leftNanos(validForNanos, nowNanos));
     }
 
     private void cut(HeldLease lease, Share share, long nowNanos) {
+        shrink(lease, share, nowNanos);
         if (lease.id != 0) {
-            lease.cut(share, nowNanos);
+            lease.noteCut(share);
             returns.accept(lease);
         }
+    }
+
+    private void drop(HeldLease lease, long nowNanos) {
+        shrink(lease, lease.size(), nowNanos);
+        lease.identify(0);
+    }
+
+    private void shrink(HeldLease lease, Share share, long nowNanos) {
+        lease.shrink(share, lapsedNanos(nowNanos), nowNanos);
+        if (lease == reserve) {
+            forEachFallback(bucket -> bucket.cut(share, nowNanos));
+        }
+    }
+
+    private void forEachFallback(Consumer<Bucket> action) {
+        forEachLease(lease -> {
+            if (lease.fallback != null) {
+                action.accept(lease.fallback);
+            }
+        });
     }
 
     private void forEachLease(Consumer<HeldLease> action) {
@@ -256,7 +410,7 @@ final class Allowance {
     }
 
     private void withLockOf(HeldLease lease, LongSupplier clock, LongConsumer action) {
-        if (lease == standing) {
+        if (!lease.account.isKey()) {
             withAllLocks(clock, action);
         } else {
             shardOf(lease.account.key()).locked(clock, action);

@@ -28,6 +28,18 @@ final class Bucket {
         return fullAt - other >= 0 ? fullAt : other;
     }
 
+    Bucket copy() {
+        Bucket copy = new Bucket();
+        copy.rate = rate;
+        copy.burst = burst;
+        copy.refill = refill;
+        copy.anchorNanos = anchorNanos;
+        copy.anchorCredit = anchorCredit;
+        copy.carry = carry;
+        copy.fullAt = fullAt;
+        return copy;
+    }
+
     long rate() {
         return rate;
     }
@@ -56,7 +68,30 @@ final class Bucket {
 
     Share share(long nowNanos) {
         long credit = credit(nowNanos);
-        return new Share(rate, burst, tokens(fullAt(credit), credit));
+        return new Share(rate, burst, Math.max(0, tokens(fullAt(credit), credit)));
+    }
+
+    /** The part of one of the keys that share it. */
+    Share shareOf(KeyTable table, long key, long nowNanos) {
+        long credit = credit(nowNanos);
+        return new Share(rate, burst, Math.max(0, tokens(table.fullAt(table.find(key), fullAt(credit)), credit)));
+    }
+
+    /** The tokens that every key in the table has. */
+    long leastTokens(KeyTable table, long nowNanos) {
+        long credit = credit(nowNanos);
+        return tokens(table.emptiest(fullAt(credit)), credit);
+    }
+
+    /** Forgets the keys in the table that have refilled. */
+    void sweep(KeyTable table, long nowNanos) {
+        table.sweep(fullAt(credit(nowNanos)));
+    }
+
+    /** Takes tokens from every balance, even one that does not have them. */
+    void forgo(long micros, long nowNanos) {
+        reanchor(nowNanos);
+        anchorCredit -= Math.min(burst, micros);
     }
 
     Refill refill() {

@@ -1,6 +1,7 @@
 package io.headgate.agent;
 
 import io.headgate.model.Units;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One policy's part in the decision being made: one key's balance, read and then debited under its shard's lock. */
@@ -35,11 +36,14 @@ final class Charge {
     @Nullable
     BusyKey busy;
 
+    /** What the key can spend here now. */
     long tokens;
 
-    private long credit;
-    private long fullAt;
-    private int index;
+    /** {@link Reason#OK}, unless the lease has lapsed and the policy has something else to spend. */
+    Reason source = Reason.OK;
+
+    private final Balance leased = new Balance();
+    private final Balance fallback = new Balance();
 
     Charge(Rule rule, long key) {
         this.rule = rule;
@@ -59,32 +63,52 @@ final class Charge {
     /** Finds the key's state. Apart from {@link #fits}, so that the cache misses of several policies overlap. */
     void locate() {
         busy = shard.busy(key);
-        index = shard.table.find(key);
+        leased.locate(shard.table, key);
+        if (shard.fallbackTable != null) {
+            fallback.locate(shard.fallbackTable, key);
+        }
     }
 
     boolean fits(long costMicros, long nowNanos) {
-        Bucket bucket = bucket();
-        credit = bucket.credit(nowNanos);
-        fullAt = hasAccount() ? bucket.fullAt(credit) : shard.table.fullAt(index, bucket.fullAt(credit));
-        tokens = bucket.tokens(fullAt, credit);
+        leased.read(bucket(), table(), nowNanos);
+        tokens = leased.tokens;
+        boolean valid = validNanos(nowNanos) > 0;
+        if (source != Reason.OK) {
+            source = Reason.OK;
+        }
+        if (shard.fallbackTable != null) {
+            valid = readFallback(valid, nowNanos);
+        }
         // A policy that was deleted since the match no longer applies.
-        return (tokens >= costMicros && validNanos(nowNanos) > 0) || allowance.isDeleted();
+        return (tokens >= costMicros && valid) || allowance.isDeleted();
     }
 
-    /**
-     * Spends the cost. Returns for how long the key has been draining a standing slice that it is outgrowing, or
-     * -1 if it is not.
-     */
-    long debit(long costMicros, long nowNanos) {
-        Bucket bucket = bucket();
-        tokens -= costMicros;
-        fullAt += costMicros;
-        if (hasAccount()) {
-            bucket.setFullAt(fullAt);
-            return -1;
+    /** Returns whether the key has anything valid to spend from. */
+    private boolean readFallback(boolean leaseValid, long nowNanos) {
+        fallback.read(fallbackBucket(), fallbackTable(), nowNanos);
+        boolean fallenBack = allowance.local != null ? !leaseValid : allowance.onReserve;
+        if (!fallenBack) {
+            return leaseValid;
         }
-        long drainingNanos = nowNanos - shard.table.put(index, key, fullAt, bucket.fullAt(credit), nowNanos);
-        return tokens < bucket.burst() - bucket.burst() / 8 && outgrowsSlice(costMicros, drainingNanos)
+        source = allowance.local != null ? Reason.DEGRADED : Reason.EMERGENCY;
+        tokens = Math.max(0, fallback.tokens);
+        return fallbackNanos(nowNanos) > 0;
+    }
+
+    /** Spends the cost. Returns for how long the key has been draining a standing slice that it is outgrowing, or -1 if it is not. */
+    long debit(long costMicros, long nowNanos) {
+        tokens -= costMicros;
+        if (shard.fallbackTable != null && (source != Reason.OK || allowance.local == null)) {
+            fallback.debit(fallbackBucket(), fallbackTable(), key, costMicros, nowNanos);
+            if (source != Reason.OK) {
+                return -1;
+            }
+        }
+        Bucket bucket = bucket();
+        long drainingNanos = leased.debit(bucket, table(), key, costMicros, nowNanos);
+        return drainingNanos >= 0
+                        && tokens < bucket.burst() - bucket.burst() / 8
+                        && outgrowsSlice(costMicros, drainingNanos)
                 ? drainingNanos
                 : -1;
     }
@@ -108,7 +132,7 @@ final class Charge {
 
     /** What the key itself has taken from its standing slice and not yet got back. */
     long spentMicros() {
-        return fullAt - shard.table.untrackedFullAt(bucket().fullAt(credit));
+        return leased.spentMicros(bucket(), shard.table);
     }
 
     /** Sets {@link #standing} for a request that some policy refuses. */
@@ -121,7 +145,9 @@ final class Charge {
             standing = Standing.FITS;
         } else if (costMicros > allowance.limit.burst()) {
             standing = Standing.TOO_COSTLY;
-        } else if (validNanos(nowNanos) <= 0) {
+        } else if (source == Reason.DEGRADED && localRetryNanos(costMicros) < fallbackNanos(nowNanos)) {
+            standing = Standing.EXHAUSTED;
+        } else if (source != Reason.OK || validNanos(nowNanos) <= 0) {
             standing = Standing.LAPSED;
         } else if (holdsWholeLimit() || !leaderInReach) {
             standing = Standing.EXHAUSTED;
@@ -140,6 +166,9 @@ final class Charge {
 
     /** When the cost will fit if nothing else is spent, or Long.MAX_VALUE if no time can be promised. */
     long retryNanos(long costMicros, boolean leaderInReach, long nowNanos) {
+        if (source == Reason.DEGRADED && standing == Standing.EXHAUSTED) {
+            return localRetryNanos(costMicros);
+        }
         Bucket bucket = bucket();
         long here =
                 costMicros > bucket.burst() ? Long.MAX_VALUE : bucket.refill().nanosToEarn(costMicros - tokens);
@@ -158,7 +187,7 @@ final class Charge {
     /** Whole tokens, here and known to be spare elsewhere. */
     long remaining(long nowNanos) {
         KeyDemand demand = demand();
-        long spare = demand == null ? 0 : demand.spareMicros(nowNanos);
+        long spare = demand == null || source != Reason.OK ? 0 : demand.spareMicros(nowNanos);
         return standing == Standing.LAPSED
                 ? 0
                 : Math.min(allowance.limit.burst(), tokens + spare) / Units.MICROS_PER_TOKEN;
@@ -180,6 +209,30 @@ final class Charge {
 
     private long validNanos(long nowNanos) {
         return allowance.validity.leftNanos(allowance.validForNanos, nowNanos);
+    }
+
+    private long fallbackNanos(long nowNanos) {
+        return allowance.validity.leftNanos(allowance.fallbackForNanos, nowNanos);
+    }
+
+    private long localRetryNanos(long costMicros) {
+        Bucket local = fallbackBucket();
+        return costMicros > local.burst() ? Long.MAX_VALUE : local.refill().nanosToEarn(costMicros - tokens);
+    }
+
+    private @Nullable KeyTable table() {
+        return hasAccount() ? null : shard.table;
+    }
+
+    private @Nullable KeyTable fallbackTable() {
+        return hasAccount() && allowance.local == null ? null : shard.fallbackTable;
+    }
+
+    private Bucket fallbackBucket() {
+        return Objects.requireNonNull(
+                busy != null && busy.lease != null && allowance.local == null
+                        ? busy.lease.fallback
+                        : allowance.sharedFallback());
     }
 
     private Bucket bucket() {

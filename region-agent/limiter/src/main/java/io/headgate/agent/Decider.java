@@ -100,6 +100,7 @@ final class Decider {
     }
 
     private void admit(Charges charges, long cost, boolean isNew, Decision into, long now) {
+        Reason reason = Reason.OK;
         String tightest = null;
         long least = Decision.UNKNOWN;
         for (int i = 0; i < charges.count(); i++) {
@@ -115,12 +116,15 @@ final class Decider {
                 }
             }
             long remaining = charge.remaining(now);
-            if (tightest == null || remaining < least) {
+            // An admission beyond a limit is named after the policy whose limit that is.
+            if (tightest == null
+                    || (charge.source == reason ? remaining < least : charge.source.compareTo(reason) > 0)) {
+                reason = charge.source;
                 tightest = charge.allowance.policyId;
                 least = remaining;
             }
         }
-        into.set(tightest == null ? Reason.NO_POLICY : Reason.OK, tightest, least, 0);
+        into.set(tightest == null ? Reason.NO_POLICY : reason, tightest, least, 0);
     }
 
     private @Nullable Waiter parkOrRefuse(

@@ -13,7 +13,10 @@ public final class Decision {
     private boolean waited;
 
     public boolean allowed() {
-        return reason == Reason.OK || reason == Reason.NO_POLICY;
+        return reason == Reason.OK
+                || reason == Reason.NO_POLICY
+                || reason == Reason.EMERGENCY
+                || reason == Reason.DEGRADED;
     }
 
     public Reason reason() {

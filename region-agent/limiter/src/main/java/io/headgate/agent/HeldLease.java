@@ -1,14 +1,20 @@
 package io.headgate.agent;
 
 import io.headgate.model.AccountId;
+import io.headgate.model.Refill;
 import io.headgate.model.Share;
 import io.headgate.model.Units;
 import io.headgate.model.stream.ReturnTotals;
+import org.jspecify.annotations.Nullable;
 
 /** A holder's side of one lease. The control thread owns it; decisions use its bucket and its tokens in transit. */
 final class HeldLease {
     final AccountId account;
     final Bucket bucket = new Bucket();
+
+    /** The lease together with the emergency reserve, if the policy has one. See {@link Reserve}. */
+    @Nullable
+    Bucket fallback;
 
     /** Zero while the ledger has no lease here. */
     long id;
@@ -38,9 +44,36 @@ final class HeldLease {
         }
     }
 
-    /** The bucket shrinks before anyone is told, so the ledger never counts less than can be spent. */
-    void cut(Share share, long nowNanos) {
+    void grow(Share share, long nowNanos) {
+        bucket.add(share, nowNanos);
+        if (fallback != null) {
+            fallback.add(share, nowNanos);
+        }
+    }
+
+    /** {@code lapsedNanos} is for how long the lease has not been valid. */
+    void shrink(Share share, long lapsedNanos, long nowNanos) {
         bucket.cut(share, nowNanos);
+        if (fallback != null) {
+            // The ledger may have given this rate to another holder since the lapse, so it has armed nothing here.
+            fallback.forgo(Refill.at(share.rate()).earned(lapsedNanos, 0), nowNanos);
+            fallback.cut(share, nowNanos);
+        }
+    }
+
+    Share size() {
+        return new Share(bucket.rate(), bucket.burst(), 0);
+    }
+
+    void reanchor(long nowNanos) {
+        bucket.reanchor(nowNanos);
+        if (fallback != null) {
+            fallback.reanchor(nowNanos);
+        }
+    }
+
+    /** Call it after {@link #shrink}, so that the ledger never counts less than can be spent. */
+    void noteCut(Share share) {
         returned = returned.plus(share);
         long inTransit = tokensInTransit + share.tokens();
         tokensInTransit = Math.min(Units.MAX_BURST_MICROS, inTransit);

@@ -1,39 +1,54 @@
 package io.headgate.agent;
 
 import io.headgate.model.KeyDigest;
-import io.headgate.model.Limit;
+import io.headgate.model.policy.Enforcement;
+import io.headgate.model.policy.OnDisconnect;
+import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.stream.Event;
 import io.headgate.model.stream.LeaseReturn;
 import io.headgate.model.stream.Outlook;
 import io.headgate.model.stream.Recall;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What one holder has, built from its events. A dismissed agent starts another. Control thread only. */
 final class Holdings {
+    /** A holder falls back on its reserves this early, so that no request finds neither a lease nor a reserve. */
+    private static final long LAPSE_MARGIN_NANOS = 50_000_000;
+
     final Validity validity;
     final Returns returns = new Returns();
 
     private final Map<String, Allowance> allowances = new LinkedHashMap<>();
     private final Map<String, Rule> rules = new LinkedHashMap<>();
-    private final int maxKeys;
+    private final Set<Allowance> withReserves = new LinkedHashSet<>();
+
+    /** An earlier holder's allowances that need no lease, until the list of policies says which are still in force. */
+    private final Map<String, Allowance> inherited = new HashMap<>();
+
+    private final Agent.Settings settings;
     private final LongSupplier clock;
     private final Reviews reviews;
 
     private KeyDigest digest = new KeyDigest(0, 0);
     private long allowancesMade;
     private long accounts;
+    private long shortestReserveLeaseNanos = Long.MAX_VALUE;
+    private boolean anyOnReserve;
     private boolean complete;
     private boolean rulesChanged;
 
-    Holdings(int maxKeys, LongSupplier clock, Reviews reviews) {
-        this.maxKeys = maxKeys;
+    Holdings(Agent.Settings settings, LongSupplier clock, Reviews reviews) {
+        this.settings = settings;
         this.clock = clock;
         this.reviews = reviews;
         this.validity = new Validity(clock.getAsLong());
@@ -52,6 +67,7 @@ final class Holdings {
             validity.renewed(renewed.sentAtNanos());
             rulesChanged |= !complete;
             complete = true;
+            inherited.clear();
         } else if (event instanceof Event.Granted granted) {
             Allowance allowance = allowance(granted.account().policyId());
             allowance.grant(granted, clock);
@@ -70,11 +86,14 @@ final class Holdings {
             accounts--;
         } else if (event instanceof Event.Expired expired) {
             allowance(expired.policyId()).expire(clock);
+        } else if (event instanceof Event.ReserveExpired expired) {
+            allowance(expired.policyId()).expireReserve(clock);
         } else if (event instanceof Event.PoliciesSet set) {
             set.policies().forEach(this::set);
         } else if (event instanceof Event.PolicyDeleted deleted) {
             Allowance allowance = allowance(deleted.policyId());
-            allowance.revise(new PolicyVersion(allowance.current.policy(), deleted.version()), Limit.ZERO, clock);
+            allowance.revise(new PolicyVersion(allowance.current.policy(), deleted.version()), true, clock);
+            withReserves.remove(allowance);
             rules.remove(deleted.policyId());
             rulesChanged = true;
         } else if (event instanceof Event.PolicyPurged purged) {
@@ -130,10 +149,62 @@ final class Holdings {
         allowances.values().forEach(allowance -> allowance.retired = true);
     }
 
+    /** The holdings of the same agent as a new holder. A limit for each process keeps its usage. */
+    Holdings successor() {
+        Holdings next = new Holdings(settings, clock, reviews);
+        next.allowancesMade = allowancesMade;
+        next.inherited.putAll(inherited);
+        allowances.values().stream()
+                .filter(Allowance::isUnleased)
+                .forEach(allowance -> next.inherited.put(allowance.policyId, allowance));
+        return next;
+    }
+
+    /** Moves policies on to their reserves, or off them, and returns the nanos until that is next due. */
+    long watchForLapse() {
+        if (withReserves.isEmpty()) {
+            return Long.MAX_VALUE;
+        }
+        long now = clock.getAsLong();
+        long dueInNanos = validity.leftNanos(shortestReserveLeaseNanos, now) - LAPSE_MARGIN_NANOS;
+        if (dueInNanos > 0 && !anyOnReserve) {
+            return dueInNanos;
+        }
+        anyOnReserve = false;
+        dueInNanos = Long.MAX_VALUE;
+        for (Allowance allowance : withReserves) {
+            long leftNanos = validity.leftNanos(allowance.validForNanos, now) - LAPSE_MARGIN_NANOS;
+            if (leftNanos > 0) {
+                allowance.onReserve = false;
+                dueInNanos = Math.min(dueInNanos, leftNanos);
+            } else if (!allowance.onReserve && validity.leftNanos(allowance.fallbackForNanos, now) > 0) {
+                allowance.fallBackOnReserve(clock);
+            }
+            anyOnReserve |= allowance.onReserve;
+        }
+        return dueInNanos;
+    }
+
     private void set(PolicyVersion version) {
+        Policy policy = version.policy();
         Allowance allowance = allowances.computeIfAbsent(
-                version.policy().id(), id -> new Allowance(version, allowancesMade++, validity, maxKeys, returns::add));
-        allowance.revise(version, version.policy().limit(), clock);
+                policy.id(),
+                id -> policy.enforcement() == Enforcement.AGENT && inherited.containsKey(id)
+                        ? inherited.get(id)
+                        : new Allowance(
+                                version,
+                                settings.region(),
+                                allowancesMade++,
+                                validity,
+                                settings.maxTrackedKeys(),
+                                returns::add));
+        allowance.revise(version, false, clock);
+        if (policy.onDisconnect() instanceof OnDisconnect.Emergency) {
+            withReserves.add(allowance);
+            shortestReserveLeaseNanos = Math.min(shortestReserveLeaseNanos, allowance.validForNanos);
+        } else {
+            withReserves.remove(allowance);
+        }
         rules.put(allowance.policyId, new Rule(allowance, digest));
         rulesChanged = true;
     }

@@ -75,7 +75,7 @@ final class KeyDemand {
 
     KeyDemand(BusyKey busy, String label, long costMicros, long nowNanos) {
         this.busy = busy;
-        this.account = new AccountId(busy.allowance.policyId, busy.key);
+        this.account = busy.allowance.standing.account.withKey(busy.key);
         this.label = label;
         this.countsAsAsk = busy.lease == null;
         long perRequestNanos = Math.min(

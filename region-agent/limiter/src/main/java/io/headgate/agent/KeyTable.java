@@ -34,6 +34,22 @@ final class KeyTable {
         this.maxKeys = maxKeys;
     }
 
+    KeyTable copy() {
+        KeyTable copy = new KeyTable(maxKeys);
+        copy.words = words.clone();
+        copy.slots = slots;
+        copy.size = size;
+        copy.room = room;
+        copy.floor = floor;
+        copy.emptiest = emptiest;
+        copy.emptiestLeft = emptiestLeft;
+        return copy;
+    }
+
+    KeyTable emptyLike() {
+        return new KeyTable(maxKeys);
+    }
+
     int size() {
         return size;
     }

@@ -20,7 +20,7 @@ public final class PolicyMatcher {
         List<Rule> compiled = new ArrayList<>();
         for (Policy policy : policies) {
             Allowance unleased =
-                    new Allowance(new PolicyVersion(policy, 1), compiled.size(), new Validity(0), 1, lease -> {});
+                    new Allowance(new PolicyVersion(policy, 1), "", compiled.size(), new Validity(0), 1, lease -> {});
             compiled.add(new Rule(unleased, DIGEST));
         }
         rules = new RuleSet(compiled, DIGEST);

@@ -8,6 +8,10 @@ public enum Reason {
     OK,
     /** Admitted: no policy applies. */
     NO_POLICY,
+    /** Admitted from the region's emergency reserve, while this agent is cut off. */
+    EMERGENCY,
+    /** Admitted under a policy's local limit, while this agent is cut off. */
+    DEGRADED,
     /** The key does not have the tokens. */
     RATE_EXCEEDED,
     /** The cost is more than a policy's whole burst, so it can never be admitted. */

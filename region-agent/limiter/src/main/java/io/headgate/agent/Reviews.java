@@ -104,7 +104,7 @@ final class Reviews {
     private void report(KeyDemand demand, long now) {
         BusyKey busy = demand.busy;
         if (busy.lease != null) {
-            busy.lease.bucket.reanchor(now);
+            busy.lease.reanchor(now);
         }
         Demand current = demand.describe(busy.held(now), now);
         boolean active = current.rate() > 0 || current.wantedMicros() > 0;

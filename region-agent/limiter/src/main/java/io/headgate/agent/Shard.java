@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 final class Shard extends SpinLock {
     final KeyTable table;
 
+    /** The keys' balances in the standing fallback bucket, if the policy has one. */
+    @Nullable
+    KeyTable fallbackTable;
+
     private @Nullable LongObjectHashMap<BusyKey> busyKeys;
 
     Shard(int maxKeys) {

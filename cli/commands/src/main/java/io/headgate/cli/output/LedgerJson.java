@@ -1,5 +1,6 @@
 package io.headgate.cli.output;
 
+import io.headgate.model.AccountId;
 import io.headgate.model.KeyDigest;
 import io.headgate.model.view.LedgerView;
 import io.headgate.model.view.LedgerView.AccountView;
@@ -35,15 +36,15 @@ public final class LedgerJson {
 
     private static Map<String, Object> account(AccountView account, long nowNanos) {
         Amounts limit = Amounts.limitOf(account);
-        boolean template = account.id().isTemplate();
+        AccountId id = account.id();
         return Json.object()
-                .with("policy_id", account.id().policyId())
+                .with("policy_id", id.policyId())
                 .with("policy_version", account.policyVersion())
-                .with("template", template)
-                .with("key", template ? null : account.label())
-                .with(
-                        "key_digest",
-                        template ? null : KeyDigest.format(account.id().key()))
+                .with("template", id.isTemplate())
+                .with("reserve", id.isReserve())
+                .with("region", id.region().isEmpty() ? null : id.region())
+                .with("key", id.isKey() ? account.label() : null)
+                .with("key_digest", id.isKey() ? KeyDigest.format(id.key()) : null)
                 .with(
                         "limit",
                         Json.object()

@@ -61,6 +61,10 @@ public final class LedgerTables {
 
     private static String heading(AccountView account, @Nullable Policy policy) {
         String name = account.id().policyId() + (policy == null ? " (deleted)" : " version " + account.policyVersion());
+        name += account.id().region().isEmpty() ? "" : " in " + account.id().region();
+        if (account.id().isReserve()) {
+            return name + ", emergency reserve for each key";
+        }
         if (account.id().isTemplate()) {
             return name
                     + (policy != null && policy.hasOneKey()

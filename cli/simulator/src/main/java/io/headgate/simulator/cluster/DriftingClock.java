@@ -28,8 +28,9 @@ final class DriftingClock {
         driftPpm = ppm;
     }
 
-    /** Takes back time that has passed, as a suspend of the host does. */
-    void lose(long nanos) {
-        baseNanos -= nanos;
+    /** Goes on from an earlier reading, as after a suspend of the host. */
+    void resumeFrom(long nanos) {
+        baseNanos = nanos;
+        baseTrueNanos = timeline.nowNanos();
     }
 }

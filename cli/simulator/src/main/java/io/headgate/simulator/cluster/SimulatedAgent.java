@@ -100,7 +100,8 @@ public final class SimulatedAgent {
 
     /** Stops the host for a while, and its monotonic clock with it. */
     public void suspend(Duration duration) {
-        freeze(duration, () -> clock.lose(duration.toNanos()));
+        long stoppedAtNanos = clock.nanos();
+        freeze(duration, () -> clock.resumeFrom(stoppedAtNanos));
     }
 
     /** Its waiting requests are never answered. */

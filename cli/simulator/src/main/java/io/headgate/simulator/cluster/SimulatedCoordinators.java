@@ -9,6 +9,7 @@ import io.headgate.model.log.Entry;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.stream.AgentMessage;
+import io.headgate.model.view.AgentView;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -49,6 +50,11 @@ public final class SimulatedCoordinators {
 
     public Ledger ledger() {
         return ledger;
+    }
+
+    /** The holders as the leader sees them. There are none without a leader. */
+    public List<AgentView> agents() {
+        return leader == null ? List.of() : leader.agents(clock.nanos());
     }
 
     /** Forks, closes, grants and returns that have been applied. */

@@ -16,6 +16,8 @@ public final class Wire<M> {
     private Predicate<M> lost = message -> false;
     private Consumer<M> tap = message -> {};
     private boolean holding;
+    private boolean ordered;
+    private long lastArrivalNanos;
     private double lossChance;
     private double repeatChance;
     private long jitterNanos;
@@ -49,6 +51,13 @@ public final class Wire<M> {
         lossChance = loss;
         repeatChance = repeats;
         jitterNanos = jitter.toNanos();
+        ordered = false;
+    }
+
+    /** Delays each message by up to the jitter but keeps their order, as a healthy connection does. */
+    public void jitter(Duration jitter) {
+        degrade(0, 0, jitter);
+        ordered = true;
     }
 
     public void heal() {
@@ -74,7 +83,9 @@ public final class Wire<M> {
             return;
         }
         do {
-            timeline.after(delayNanos + (jitterNanos == 0 ? 0 : random.nextLong(jitterNanos)), delivery);
+            long at = timeline.nowNanos() + delayNanos + (jitterNanos == 0 ? 0 : random.nextLong(jitterNanos));
+            lastArrivalNanos = ordered ? Math.max(lastArrivalNanos, at) : at;
+            timeline.at(lastArrivalNanos, delivery);
         } while (repeatChance > 0 && random.nextDouble() < repeatChance);
     }
 }

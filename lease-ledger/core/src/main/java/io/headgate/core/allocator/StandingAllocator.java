@@ -1,23 +1,33 @@
 package io.headgate.core.allocator;
 
+import io.headgate.model.AccountId;
 import io.headgate.model.Limit;
+import io.headgate.model.Refill;
 import io.headgate.model.Share;
 import io.headgate.model.Units;
+import io.headgate.model.policy.Policy;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Leases a template out in equal slices, since nothing is known of the keys that it stands for. */
+/** Leases a template or a reserve out in equal slices, since nothing is known of the keys that it stands for. */
 public final class StandingAllocator {
+    private static final int NEARLY_FULL_PART = 1_000;
+
     private StandingAllocator() {}
 
     /** {@code sharers} counts the claims, and the holders that have a slice but cannot be reached. */
-    public static Plan plan(Limit limit, Share pool, List<Claim> claims, int sharers) {
-        Share slice = slice(limit, Math.max(1, sharers));
+    public static Plan plan(
+            Policy policy, AccountId account, Limit limit, Share pool, List<Claim> claims, int sharers) {
         Map<Long, Share> grants = new LinkedHashMap<>();
         Map<Long, Share> recalls = new LinkedHashMap<>();
+        boolean poolRefilling = pool.emptyBurst() > limit.burst() / NEARLY_FULL_PART;
         Share left = pool;
-        for (Claim claim : claims) {
+        for (int i = 0; i < claims.size(); i++) {
+            Claim claim = claims.get(i);
+            Share slice = account.isReserve()
+                    ? reserveSlice(limit, sharers, i)
+                    : slice(policy, limit, poolRefilling, sharers, i);
             Share held = claim.held();
             if (held.rate() > slice.rate() || held.burst() > slice.burst()) {
                 recalls.put(claim.holderId(), slice);
@@ -32,16 +42,38 @@ public final class StandingAllocator {
                 left = left.minus(grant);
             }
         }
-        return new Plan(grants, recalls, Map.of(), Long.MAX_VALUE);
+        return new Plan(
+                grants,
+                recalls,
+                Map.of(),
+                poolRefilling ? Refill.at(left.rate()).nanosToEarn(pool.emptyBurst()) : Long.MAX_VALUE);
     }
 
-    private static Share slice(Limit limit, int sharers) {
-        long equal = limit.burst() / sharers;
+    private static Share slice(Policy policy, Limit limit, boolean poolRefilling, int sharers, int position) {
+        // Nothing is left over: burst in a pool with no rate would never refill after an expiry.
+        long equal = part(limit.burst(), sharers, position);
         long burst = Math.min(equal, Exposure.ofStandingLease(limit));
-        if (burst < Units.MICROS_PER_TOKEN) {
-            return Share.NONE;
+        burst = burst < Units.MICROS_PER_TOKEN ? 0 : burst;
+        if (burst == equal && burst > 0) {
+            return new Share(part(limit.rate(), sharers, position), burst, burst);
         }
-        // A pool that keeps burst needs rate too, or what an expiry takes from it would never refill.
-        return new Share(limit.rate() / (burst < equal ? sharers + 1 : sharers), burst, burst);
+        // The pool keeps burst. While it refills, as after a raise, rate in the slices would overflow there.
+        if (poolRefilling) {
+            return new Share(Units.scale(limit.rate(), burst, Math.max(1, limit.burst())), burst, burst);
+        }
+        // Rate without burst serves no request, but its overflow is what re-arms a reserve.
+        return burst == 0 && policy.reserve().equals(Limit.ZERO)
+                ? Share.NONE
+                : new Share(limit.rate() / (sharers + 1), burst, burst);
+    }
+
+    /** In whole tokens: a holder that is cut off cannot gather fractions. */
+    private static Share reserveSlice(Limit limit, int sharers, int position) {
+        long micros = part(limit.burst() / Units.MICROS_PER_TOKEN, sharers, position) * Units.MICROS_PER_TOKEN;
+        return new Share(0, micros, micros);
+    }
+
+    private static long part(long whole, int parts, int position) {
+        return whole / parts + (position < whole % parts ? 1 : 0);
     }
 }

@@ -21,7 +21,8 @@ public sealed interface Row {
         }
     }
 
-    record PolicyRow(PolicyVersion current, boolean deleted, long loweredVersion, long expiryFloorNanos)
+    record PolicyRow(
+            PolicyVersion current, boolean deleted, long loweredVersion, long expiryFloorNanos, long reserveFloorNanos)
             implements Row {
         @Override
         public RowKey key() {

@@ -102,6 +102,15 @@ public record Policy(
                 : Limit.ZERO;
     }
 
+    public Limit limitOf(AccountId account) {
+        return account.isReserve() ? reserve() : limit();
+    }
+
+    /** How long after a heartbeat an agent may still admit anything. */
+    public Duration reserveDuration() {
+        return leaseDuration.plus(onDisconnect.window());
+    }
+
     /** The template from which the holders of a region get their standing leases. */
     public AccountId templateFor(String region) {
         return new AccountId(id, enforcement == Enforcement.REGIONAL ? region : "", AccountId.TEMPLATE_KEY);

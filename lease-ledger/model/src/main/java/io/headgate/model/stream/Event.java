@@ -36,8 +36,11 @@ public sealed interface Event {
         public static final long LEASE_ENDED = Long.MAX_VALUE;
     }
 
-    /** All of the holder's leases under the policy are gone. */
+    /** All of the holder's leases under the policy are gone, but for its part of the reserve. */
     record Expired(String policyId) implements Event {}
+
+    /** The holder's part of the policy's emergency reserve is gone too. */
+    record ReserveExpired(String policyId) implements Event {}
 
     /** The heartbeat sent at {@code sentAtNanos} renewed every lease that the holder still has. */
     record Renewed(long sentAtNanos, long ledgerNanos) implements Event {}

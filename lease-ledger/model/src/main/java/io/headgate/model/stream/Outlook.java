@@ -8,6 +8,6 @@ import io.headgate.model.Share;
  * refusal says; it never admits one.
  *
  * @param spare what the leader could gather for this holder
- * @param elsewhere all that the pool and the reachable holders have, spare or not
+ * @param elsewhere all that the pool and the reachable holders have, but for what their waiting requests will spend
  */
 public record Outlook(AccountId account, Share spare, Share elsewhere, long validForNanos) {}

@@ -8,12 +8,12 @@ import java.util.List;
 /**
  * Accounts as of one committed entry.
  *
- * @param accounts the templates first, then accounts, up to the number asked for
- * @param totalAccounts how many matched, templates included
+ * @param accounts the templates and reserves first, then accounts, up to the number asked for
+ * @param totalAccounts how many matched, those included
  */
 public record LedgerView(long epoch, long ledgerNanos, List<AccountView> accounts, long totalAccounts) {
 
-    /** A template or a key's account. The limit of a deleted policy is zero. */
+    /** A template, a reserve or a key's account. The limit of a deleted policy is zero. */
     public record AccountView(
             AccountId id, String label, long policyVersion, Limit limit, Share pool, List<LeaseView> leases) {}
 
