@@ -4,11 +4,13 @@ import static org.awaitility.Awaitility.await;
 
 import io.headgate.coordinator.rpc.CallCaps;
 import io.headgate.model.Endpoint;
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
+import io.headgate.model.policy.Rollout;
 import io.headgate.protocol.AdminClient;
 import java.io.IOException;
 import java.net.ServerSocket;
@@ -110,7 +112,10 @@ public final class Fixtures {
                 Policy.DEFAULT_MAX_WAIT,
                 "",
                 OnDisconnect.DENY,
-                Enforcement.GLOBAL);
+                Enforcement.GLOBAL,
+                Action.ENFORCE,
+                Rollout.EVERYWHERE,
+                0);
     }
 
     /** A policy of about so many kilobytes, which differs for each {@code burst}. */

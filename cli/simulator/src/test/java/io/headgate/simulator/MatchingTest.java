@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headgate.agent.Decision;
 import io.headgate.agent.Reason;
 import io.headgate.agent.Request;
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
+import io.headgate.model.policy.Rollout;
 import io.headgate.simulator.cluster.SimulatedAgent;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -96,7 +98,10 @@ class MatchingTest {
                         Policy.DEFAULT_MAX_WAIT,
                         "",
                         OnDisconnect.DENY,
-                        Enforcement.GLOBAL));
+                        Enforcement.GLOBAL,
+                        Action.ENFORCE,
+                        Rollout.EVERYWHERE,
+                        0));
 
         assertThat(twice(new Request().tenant("acme"))).containsExactly(true, true);
         assertThat(policyFor(new Request().tenant("acme"))).isEqualTo("acme");
@@ -143,7 +148,10 @@ class MatchingTest {
                 Policy.DEFAULT_MAX_WAIT,
                 "",
                 OnDisconnect.DENY,
-                Enforcement.GLOBAL);
+                Enforcement.GLOBAL,
+                Action.ENFORCE,
+                Rollout.EVERYWHERE,
+                0);
     }
 
     private void apply(Policy... policies) {

@@ -33,7 +33,9 @@ final class Book {
 
     /** The templates and reserves that the holders of a region lease under a policy. */
     static List<AccountId> standingIds(Policy policy, String region) {
-        if (policy.enforcement() == Enforcement.AGENT) {
+        if (policy.enforcement() == Enforcement.AGENT
+                || !policy.action().hasLimit()
+                || !policy.rollout().includes(region)) {
             return List.of();
         }
         AccountId template = policy.templateFor(region);

@@ -7,6 +7,7 @@ import io.headgate.model.log.Outcome;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.Heartbeat;
+import io.headgate.model.stream.ShadowTally;
 import io.headgate.model.view.AgentView;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -45,6 +46,7 @@ public final class Leader {
     private final long ledgerMinusLocalNanos;
     private final Sessions sessions;
     private final Planner planner;
+    private final ShadowBoard shadows;
 
     private final Map<Long, Move.Join> joins = new LinkedHashMap<>();
     private final Map<Long, Move.Renew> renewals = new LinkedHashMap<>();
@@ -66,18 +68,24 @@ public final class Leader {
         this.ledgerMinusLocalNanos = tables.nowNanos - nowNanos;
         this.sessions = new Sessions(tables, identity.incarnation(), epoch);
         this.planner = new Planner(tables, sessions);
+        this.shadows = new ShadowBoard(tables);
     }
 
     public void receive(Link link, AgentMessage message, long nowNanos) {
         long now = ledgerTime(nowNanos);
         if (message instanceof AgentMessage.Hello hello) {
             greet(link, hello, now);
-        } else {
-            Session session = sessions.of(link);
-            AgentMessage.Report report = (AgentMessage.Report) message;
-            if (session != null && session.holder != null && session.holder.id == report.holderId()) {
-                take(report, session, session.holder, now);
-            }
+            return;
+        }
+        Session session = sessions.of(link);
+        Holder holder = session == null ? null : session.holder;
+        if (session == null || holder == null) {
+            return;
+        }
+        if (message instanceof AgentMessage.Report report && holder.id == report.holderId()) {
+            take(report, session, holder, now);
+        } else if (message instanceof AgentMessage.Tallies tallies && holder.id == tallies.holderId()) {
+            tallies.tallies().forEach(tally -> shadows.post(holder, tally));
         }
     }
 
@@ -156,6 +164,9 @@ public final class Leader {
         }
         batch.afterCommit.forEach(Runnable::run);
         sessions.reconcile(now);
+        if (holdersChanged || request != null) {
+            shadows.prune();
+        }
         if (holdersChanged) {
             planner.holdersChanged(now);
         }
@@ -169,6 +180,11 @@ public final class Leader {
     public long nanosUntilDue(long nowNanos) {
         long due = Math.min(Math.min(idleEntryDueNanos, expiryCheckDueNanos), planner.nextLookNanos());
         return inFlight != null ? Long.MAX_VALUE : Math.max(0, due - ledgerTime(nowNanos));
+    }
+
+    /** What that version of a shadow policy would have done, as the present holders have counted it. */
+    public ShadowTally shadowTally(String policyId, long version) {
+        return shadows.total(policyId, version);
     }
 
     public List<AgentView> agents(long nowNanos) {

@@ -145,7 +145,10 @@ final class Planner {
             claims.forEach((id, sharers) -> {
                 Limit limit = policy.limitOf(id);
                 Share whole = new Share(limit.rate(), limit.burst(), limit.burst());
-                addGrants(id, StandingAllocator.plan(policy, id, limit, whole, sharers, sharers.size()), batch);
+                addGrants(
+                        id,
+                        StandingAllocator.plan(policy, id, limit, whole, sharers, sharers.size(), List.of()),
+                        batch);
             });
         }
     }
@@ -184,17 +187,25 @@ final class Planner {
         int movesBefore = batch.moves.size();
         Account draft = draft(watch, book, account, batch, now);
         List<Claim> claims = new ArrayList<>();
+        List<Long> excluded = new ArrayList<>();
         int sharers = 0;
         for (Holder holder : tables.holders.values()) {
             Lease lease = draft.leaseOf(holder.id);
             boolean available = watch.id.isOpenTo(holder.region) && isAvailable(holder, book, now);
+            if (!book.policy().rollout().includes(holder.region)) {
+                if (available && lease != null) {
+                    excluded.add(holder.id);
+                }
+                continue;
+            }
             // A holder that is between leaders keeps its place, or every election would reshuffle all slices.
             sharers += available || lease != null ? 1 : 0;
             if (available) {
                 claims.add(watch.claim(holder.id, lease, now));
             }
         }
-        Plan plan = StandingAllocator.plan(book.policy(), watch.id, draft.limit(), draft.pool(now), claims, sharers);
+        Plan plan = StandingAllocator.plan(
+                book.policy(), watch.id, draft.limit(), draft.pool(now), claims, sharers, excluded);
         addGrants(watch.id, plan, batch);
         recall(watch, plan, now);
         if (batch.moves.size() > movesBefore) {

@@ -72,14 +72,14 @@ final class PolicyRules {
             tables.books.put(policy.id(), book);
             tables.touch(book);
         } else {
-            boolean recreated = book.row.deleted();
+            boolean recreated = book.row.deleted() || !book.policy().action().hasLimit();
             revise(book, policy, false);
             if (recreated) {
                 // A new limit starts full, but for the part that old leases still hold.
                 book.accounts.values().forEach(Account::fillPool);
             }
         }
-        if (policy.enforcement() == Enforcement.GLOBAL && book.standing.isEmpty()) {
+        if (policy.enforcement() == Enforcement.GLOBAL && policy.action().hasLimit() && book.standing.isEmpty()) {
             tables.add(book, Account.full(AccountId.template(policy.id()), policy.limit(), tables.nowNanos));
         }
         for (String region : regions) {

@@ -48,12 +48,18 @@ final class Sessions {
         forget(link);
         Session session = new Session(link, hello, nowNanos);
         Session replaced = byNonce.get(hello.nonce());
+        Holder holder = tables.holderWithNonce(hello.nonce());
+        if ((holder != null && !holder.region.equals(hello.region()))
+                || (replaced != null && !replaced.hello.region().equals(hello.region()))) {
+            // A stream is trusted for one region only, so it must not take over a holder of another.
+            link.close();
+            return null;
+        }
         if (replaced != null) {
             close(replaced.link);
         }
         byLink.put(link, session);
         byNonce.put(hello.nonce(), session);
-        Holder holder = tables.holderWithNonce(hello.nonce());
         boolean resumes = hello.holderId() != 0 || hello.appliedSequence() != 0;
         if (resumes
                 && (holder == null

@@ -23,10 +23,15 @@ final class Sizes {
 
     static long of(Event event) {
         long bytes = FIXED_BYTES + 192;
-        if (event instanceof Event.PoliciesSet set) {
+        if (event instanceof Event.CallersChanged callers) {
+            bytes += 72L * (callers.added().size() + callers.revoked().size());
+        } else if (event instanceof Event.PoliciesSet set) {
             for (PolicyVersion version : set.policies()) {
                 Policy policy = version.policy();
-                bytes += 2_048 + of(policy.key()) + of(policy.replaces());
+                bytes += 2_048
+                        + of(policy.key())
+                        + of(policy.replaces())
+                        + of(policy.rollout().regions());
                 for (Map.Entry<String, List<String>> match : policy.match().entrySet()) {
                     bytes += of(match.getKey()) + of(match.getValue());
                 }

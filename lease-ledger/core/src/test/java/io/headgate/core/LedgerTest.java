@@ -17,11 +17,13 @@ import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.log.Outcome.Cause;
 import io.headgate.model.log.Row;
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
+import io.headgate.model.policy.Rollout;
 import io.headgate.model.stream.Heartbeat;
 import io.headgate.model.stream.ReturnTotals;
 import java.time.Duration;
@@ -196,6 +198,9 @@ class LedgerTest {
                 Policy.DEFAULT_MAX_WAIT,
                 "",
                 OnDisconnect.DENY,
-                Enforcement.GLOBAL);
+                Enforcement.GLOBAL,
+                Action.ENFORCE,
+                Rollout.EVERYWHERE,
+                0);
     }
 }

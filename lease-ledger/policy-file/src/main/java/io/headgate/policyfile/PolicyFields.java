@@ -1,12 +1,14 @@
 package io.headgate.policyfile;
 
 import io.headgate.model.Spelling;
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Attributes;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.InvalidPolicyException;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.policy.Rollout;
 import io.headgate.model.policy.ValuePattern;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -56,7 +58,10 @@ final class PolicyFields {
                             .orElse(Policy.DEFAULT_MAX_WAIT),
                     optional(Field.OWNER).map(Value::text).orElse(""),
                     optional(Field.ON_DISCONNECT).map(DisconnectModes::read).orElse(OnDisconnect.DENY),
-                    optional(Field.ENFORCEMENT).map(PolicyFields::enforcement).orElse(Enforcement.GLOBAL));
+                    optional(Field.ENFORCEMENT).map(PolicyFields::enforcement).orElse(Enforcement.GLOBAL),
+                    Action.ENFORCE,
+                    Rollout.EVERYWHERE,
+                    0);
             return new PolicyVersion(
                     policy,
                     optional(Field.VERSION)

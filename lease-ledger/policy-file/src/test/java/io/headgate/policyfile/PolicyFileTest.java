@@ -6,11 +6,13 @@ import static io.headgate.policyfile.Samples.first;
 import static io.headgate.policyfile.Samples.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
+import io.headgate.model.policy.Rollout;
 import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.List;
@@ -56,7 +58,10 @@ class PolicyFileTest {
                 Duration.ZERO,
                 "billing team",
                 OnDisconnect.DENY,
-                Enforcement.GLOBAL);
+                Enforcement.GLOBAL,
+                Action.ENFORCE,
+                Rollout.EVERYWHERE,
+                0);
         assertThat(file.policies()).containsExactly(new PolicyVersion(expected, 3));
     }
 

@@ -3,11 +3,13 @@ package io.headgate.policyfile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.model.KeyDigest;
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
+import io.headgate.model.policy.Rollout;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -78,7 +80,10 @@ class PolicyWriterTest {
                             Duration.ofMillis(random.nextInt(60_000)),
                             text(random),
                             MODES.get(i % MODES.size()),
-                            i % 2 == 0 ? Enforcement.GLOBAL : Enforcement.REGIONAL)
+                            i % 2 == 0 ? Enforcement.GLOBAL : Enforcement.REGIONAL,
+                            Action.ENFORCE,
+                            Rollout.EVERYWHERE,
+                            0)
                     .digested(new KeyDigest(1, 2));
             PolicyVersion versioned = new PolicyVersion(policy, i);
 

@@ -26,6 +26,10 @@ final class AgentMessageMapping {
                     .setSentAtNanos(hello.sentAtNanos()));
         } else if (message instanceof AgentMessage.Report report) {
             wire.setReport(reportToWire(report));
+        } else if (message instanceof AgentMessage.Tallies tallies) {
+            wire.getTalliesBuilder()
+                    .setHolderId(tallies.holderId())
+                    .addAllTallies(each(tallies.tallies(), TallyMapping::toWire));
         } else {
             throw Mappings.unmapped(message);
         }
@@ -45,6 +49,10 @@ final class AgentMessageMapping {
                         hello.getSentAtNanos());
             }
             case REPORT -> reportFromWire(message.getReport());
+            case TALLIES ->
+                new AgentMessage.Tallies(
+                        message.getTallies().getHolderId(),
+                        each(message.getTallies().getTalliesList(), TallyMapping::fromWire));
             case KIND_NOT_SET -> throw Mappings.unknownKind("message");
         };
     }

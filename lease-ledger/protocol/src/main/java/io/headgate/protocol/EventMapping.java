@@ -1,5 +1,8 @@
 package io.headgate.protocol;
 
+import static io.headgate.protocol.Mappings.each;
+
+import io.headgate.model.access.TokenHash;
 import io.headgate.model.stream.Event;
 import io.headgate.protocol.wire.LeasesWire;
 
@@ -37,6 +40,10 @@ final class EventMapping {
             wire.getExpiredBuilder().setPolicyId(expired.policyId());
         } else if (event instanceof Event.ReserveExpired expired) {
             wire.getReserveExpiredBuilder().setPolicyId(expired.policyId());
+        } else if (event instanceof Event.CallersChanged callers) {
+            wire.getCallersChangedBuilder()
+                    .addAllAdded(each(callers.added(), TokenHash::hex))
+                    .addAllRevoked(each(callers.revoked(), TokenHash::hex));
         } else if (event instanceof Event.Renewed renewed) {
             wire.getRenewedBuilder().setSentAtNanos(renewed.sentAtNanos()).setLedgerNanos(renewed.ledgerNanos());
         } else if (event instanceof Event.Stamped stamped) {
@@ -78,6 +85,10 @@ final class EventMapping {
             case EXPIRED -> new Event.Expired(event.getExpired().getPolicyId());
             case RESERVE_EXPIRED ->
                 new Event.ReserveExpired(event.getReserveExpired().getPolicyId());
+            case CALLERS_CHANGED ->
+                new Event.CallersChanged(
+                        each(event.getCallersChanged().getAddedList(), TokenHash::new),
+                        each(event.getCallersChanged().getRevokedList(), TokenHash::new));
             case RENEWED ->
                 new Event.Renewed(
                         event.getRenewed().getSentAtNanos(), event.getRenewed().getLedgerNanos());

@@ -2,12 +2,14 @@ package io.headgate.protocol;
 
 import static io.headgate.protocol.Mappings.each;
 
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.InvalidPolicyException;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
+import io.headgate.model.policy.Rollout;
 import io.headgate.protocol.wire.ValuesWire;
 import java.time.Duration;
 import java.util.HashMap;
@@ -41,6 +43,10 @@ final class PolicyMapping {
                 .setLeaseDurationNanos(policy.leaseDuration().toNanos())
                 .setMaxWaitNanos(policy.maxWait().toNanos())
                 .setOwner(policy.owner())
+                .setAction(ValuesWire.Policy.Action.valueOf(policy.action().name()))
+                .addAllRolloutRegions(policy.rollout().regions())
+                .setWithheldBasisPoints(Rollout.WHOLE - policy.rollout().basisPoints())
+                .setExpiresAtMillis(policy.expiresAtMillis())
                 .setEnforcement(ValuesWire.Policy.Enforcement.valueOf(
                         policy.enforcement().name()));
         if (policy.onDisconnect() instanceof OnDisconnect.Emergency emergency) {
@@ -84,7 +90,10 @@ final class PolicyMapping {
                 Duration.ofNanos(wire.getMaxWaitNanos()),
                 wire.getOwner(),
                 onDisconnect(wire),
-                Enforcement.valueOf(wire.getEnforcement().name()));
+                Enforcement.valueOf(wire.getEnforcement().name()),
+                Action.valueOf(wire.getAction().name()),
+                new Rollout(wire.getRolloutRegionsList(), Rollout.WHOLE - wire.getWithheldBasisPoints()),
+                wire.getExpiresAtMillis());
         return new PolicyVersion(policy, versioned.getVersion());
     }
 

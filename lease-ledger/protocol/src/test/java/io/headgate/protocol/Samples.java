@@ -2,10 +2,12 @@ package io.headgate.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
+import io.headgate.model.policy.Rollout;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -86,6 +88,11 @@ final class Samples {
     }
 
     private Policy policy() {
+        if (random.nextInt(4) == 0) {
+            return Policy.of("b", "ip", Action.BLOCK).toBuilder()
+                    .expiresAtMillis(random.nextInt(1_000))
+                    .build();
+        }
         OnDisconnect mode = pick(List.of(
                 OnDisconnect.DENY,
                 new OnDisconnect.Emergency(7, Duration.ofSeconds(11)),
@@ -102,7 +109,10 @@ final class Samples {
                 Duration.ofNanos(random.nextInt(1_000_000_000)),
                 pick(TEXTS),
                 mode,
-                mode.equals(OnDisconnect.DENY) ? pick(List.of(Enforcement.values())) : Enforcement.REGIONAL);
+                mode.equals(OnDisconnect.DENY) ? pick(List.of(Enforcement.values())) : Enforcement.REGIONAL,
+                Action.SHADOW,
+                new Rollout(List.of("eu", "us"), random.nextInt(Rollout.WHOLE)),
+                0);
     }
 
     private <T> T pick(List<T> values) {

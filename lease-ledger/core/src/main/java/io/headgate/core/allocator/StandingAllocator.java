@@ -16,11 +16,23 @@ public final class StandingAllocator {
 
     private StandingAllocator() {}
 
-    /** {@code sharers} counts the claims, and the holders that have a slice but cannot be reached. */
+    /**
+     * Moves each claim towards its slice.
+     *
+     * @param sharers counts the claims, and the holders that have a slice but cannot be reached
+     * @param excluded the holders that have a slice in a region that the policy no longer applies in
+     */
     public static Plan plan(
-            Policy policy, AccountId account, Limit limit, Share pool, List<Claim> claims, int sharers) {
+            Policy policy,
+            AccountId account,
+            Limit limit,
+            Share pool,
+            List<Claim> claims,
+            int sharers,
+            List<Long> excluded) {
         Map<Long, Share> grants = new LinkedHashMap<>();
         Map<Long, Share> recalls = new LinkedHashMap<>();
+        excluded.forEach(holderId -> recalls.put(holderId, Share.NONE));
         boolean poolRefilling = pool.emptyBurst() > limit.burst() / NEARLY_FULL_PART;
         Share left = pool;
         for (int i = 0; i < claims.size(); i++) {

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**
- * One token-bucket limit, and the requests that it applies to. The constructor checks every field and throws
+ * One token-bucket limit, exemption or block, and the requests that it applies to. The constructor checks every field and throws
  * {@link InvalidPolicyException}.
  *
  * @param scope the attributes whose values form a key; empty for one global allowance
@@ -22,6 +22,7 @@ import java.util.regex.Pattern;
  * @param match for each attribute, the patterns of which one must fit
  * @param replaces the policies that do not apply where this one does
  * @param owner free text, or empty
+ * @param expiresAtMillis for a block, the wall-clock time at which even an agent that is cut off lifts it; or zero
  */
 public record Policy(
         String id,
@@ -35,7 +36,13 @@ public record Policy(
         Duration maxWait,
         String owner,
         OnDisconnect onDisconnect,
-        Enforcement enforcement) {
+        Enforcement enforcement,
+        Action action,
+        Rollout rollout,
+        long expiresAtMillis) {
+
+    /** What an exemption or a block has in place of a rate. Its burst is 1. */
+    public static final Rate NO_RATE = new Rate(1, Duration.ofSeconds(1));
 
     public static final Duration DEFAULT_LEASE_DURATION = Duration.ofSeconds(10);
     public static final Duration DEFAULT_MAX_WAIT = Duration.ofMillis(500);
@@ -72,6 +79,17 @@ public record Policy(
                 enforcement != Enforcement.AGENT || onDisconnect.equals(OnDisconnect.DENY),
                 "on_disconnect",
                 "has no meaning with enforcement: agent, which works without coordinators; remove it");
+        require(
+                action.hasLimit()
+                        || (sustainedRate.equals(NO_RATE)
+                                && burstTokens == 1
+                                && onDisconnect.equals(OnDisconnect.DENY)),
+                "action",
+                "an exemption or a block has no sustained_rate, burst_capacity or on_disconnect");
+        require(
+                expiresAtMillis == 0 || (expiresAtMillis > 0 && action == Action.BLOCK),
+                "action",
+                "only a block can expire");
     }
 
     /** A policy for every key of the scope, with the default of every other field. */
@@ -88,7 +106,15 @@ public record Policy(
                 DEFAULT_MAX_WAIT,
                 "",
                 OnDisconnect.DENY,
-                Enforcement.GLOBAL);
+                Enforcement.GLOBAL,
+                Action.ENFORCE,
+                Rollout.EVERYWHERE,
+                0);
+    }
+
+    /** An exemption or a block for every key of the scope. */
+    public static Policy of(String id, String scope, Action action) {
+        return of(id, scope, NO_RATE, 1).toBuilder().action(action).build();
     }
 
     public PolicyBuilder toBuilder() {
@@ -116,8 +142,11 @@ public record Policy(
         return new AccountId(id, enforcement == Enforcement.REGIONAL ? region : "", AccountId.TEMPLATE_KEY);
     }
 
+    /** Zero for an exemption or a block. */
     public Limit limit() {
-        return new Limit(sustainedRate.microsPerDay(), burstTokens * Units.MICROS_PER_TOKEN);
+        return action.hasLimit()
+                ? new Limit(sustainedRate.microsPerDay(), burstTokens * Units.MICROS_PER_TOKEN)
+                : Limit.ZERO;
     }
 
     /** Whether the policy has just one key. */

@@ -16,6 +16,9 @@ public final class PolicyBuilder {
     private String owner;
     private OnDisconnect onDisconnect;
     private Enforcement enforcement;
+    private Action action;
+    private Rollout rollout;
+    private long expiresAtMillis;
 
     PolicyBuilder(Policy base) {
         this.base = base;
@@ -28,6 +31,9 @@ public final class PolicyBuilder {
         owner = base.owner();
         onDisconnect = base.onDisconnect();
         enforcement = base.enforcement();
+        action = base.action();
+        rollout = base.rollout();
+        expiresAtMillis = base.expiresAtMillis();
     }
 
     public PolicyBuilder scope(List<String> value) {
@@ -75,6 +81,21 @@ public final class PolicyBuilder {
         return this;
     }
 
+    public PolicyBuilder action(Action value) {
+        action = value;
+        return this;
+    }
+
+    public PolicyBuilder rollout(Rollout value) {
+        rollout = value;
+        return this;
+    }
+
+    public PolicyBuilder expiresAtMillis(long value) {
+        expiresAtMillis = value;
+        return this;
+    }
+
     public Policy build() {
         return new Policy(
                 base.id(),
@@ -88,6 +109,9 @@ public final class PolicyBuilder {
                 maxWait,
                 owner,
                 onDisconnect,
-                enforcement);
+                enforcement,
+                action,
+                rollout,
+                expiresAtMillis);
     }
 }

@@ -38,6 +38,17 @@ public sealed interface AgentMessage {
         }
     }
 
+    /** The running totals of some of the holder's shadow policies. */
+    record Tallies(long holderId, List<ShadowTally> tallies) implements AgentMessage {
+        public static final int MAX_TALLIES = 32;
+
+        public Tallies {
+            if (tallies.size() > MAX_TALLIES) {
+                throw new IllegalArgumentException("a message has at most " + MAX_TALLIES + " tallies");
+            }
+        }
+    }
+
     /**
      * Everything else that a holder has to say.
      *

@@ -3,6 +3,7 @@ package io.headgate.model.stream;
 import io.headgate.model.AccountId;
 import io.headgate.model.KeyDigest;
 import io.headgate.model.Share;
+import io.headgate.model.access.TokenHash;
 import io.headgate.model.policy.PolicyVersion;
 import java.util.List;
 
@@ -20,6 +21,9 @@ public sealed interface Event {
 
     /** No lease of the deleted policy is left anywhere: forget it and its accounts. */
     record PolicyPurged(String policyId) implements Event {}
+
+    /** These tokens may now ask for decisions, and those no longer. */
+    record CallersChanged(List<TokenHash> added, List<TokenHash> revoked) implements Event {}
 
     /** The key has an account now. {@code leaseId} names the copy of the standing lease, or is zero if there is none. */
     record Forked(AccountId account, long leaseId) implements Event {}

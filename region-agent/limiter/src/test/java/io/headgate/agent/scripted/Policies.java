@@ -1,9 +1,11 @@
 package io.headgate.agent.scripted;
 
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
+import io.headgate.model.policy.Rollout;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +28,9 @@ public final class Policies {
                 Policy.LONGEST_MAX_WAIT,
                 "",
                 OnDisconnect.DENY,
-                Enforcement.GLOBAL);
+                Enforcement.GLOBAL,
+                Action.ENFORCE,
+                Rollout.EVERYWHERE,
+                0);
     }
 }
