@@ -35,6 +35,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     private final PausingDecoder decoder;
     private final Outbox outbox;
     private final long tickNanos;
+    private final Client client = new Client();
 
     private @Nullable HttpRequest request;
     private @Nullable ByteBuf bodySoFar;
@@ -133,7 +134,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
             body = bodySoFar.writeBytes(body);
         }
         if (last) {
-            answer(router.answer(head, body), Framing.of(head));
+            answer(router.answer(head, body, client), Framing.of(head));
         }
     }
 

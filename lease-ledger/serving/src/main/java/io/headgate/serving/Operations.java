@@ -35,12 +35,12 @@ final class Operations implements AutoCloseable {
         return List.of(
                 probe("/healthz", healthy, "unhealthy\n"),
                 probe("/readyz", () -> healthy.getAsBoolean() && ready.getAsBoolean(), "not ready\n"),
-                new Route(HttpMethod.GET, "/metrics", (request, body) -> scrape(registry)));
+                new Route(HttpMethod.GET, "/metrics", call -> scrape(registry)));
     }
 
     private static Route probe(String path, BooleanSupplier passes, String otherwise) {
         Response failure = Response.text(HttpResponseStatus.SERVICE_UNAVAILABLE, otherwise);
-        return new Route(HttpMethod.GET, path, (request, body) -> passes.getAsBoolean() ? OK : failure);
+        return new Route(HttpMethod.GET, path, call -> passes.getAsBoolean() ? OK : failure);
     }
 
     private Answer scrape(PrometheusMeterRegistry registry) {

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,46 +12,106 @@ import java.util.Map;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds a request's handler. It does not change once made, so all event loops share it. */
+/** Finds a request's responder. It does not change once made, so all event loops share it. */
 final class Router {
     private static final Logger LOG = LoggerFactory.getLogger(Router.class);
-    private static final Pattern AROUND_THE_PATH = Pattern.compile("^https?://[^/?]*|\\?.*", Pattern.DOTALL);
+    private static final Pattern BEFORE_THE_PATH = Pattern.compile("^https?://[^/?]*");
 
-    private final Map<String, Map<HttpMethod, Route.Handler>> paths = new HashMap<>();
+    private record Resource(List<String> segments, Map<HttpMethod, Responder> methods) {
+        /** The path's parameters, or null if it is another path. */
+        @Nullable
+        Map<String, String> match(List<String> given) {
+            if (given.size() != segments.size()) {
+                return null;
+            }
+            Map<String, String> parameters = new HashMap<>();
+            for (int i = 0; i < given.size(); i++) {
+                String segment = segments.get(i);
+                if (segment.startsWith("{") && !given.get(i).isEmpty()) {
+                    parameters.put(segment.substring(1, segment.length() - 1), given.get(i));
+                } else if (!segment.equals(given.get(i))) {
+                    return null;
+                }
+            }
+            return parameters;
+        }
+    }
+
+    private final Map<String, Resource> exact = new HashMap<>();
+    private final Map<String, Resource> templates = new LinkedHashMap<>();
     private final Response notFound;
 
     Router(List<Route> routes) {
+        TreeSet<String> paths = new TreeSet<>();
         for (Route route : routes) {
-            Map<HttpMethod, Route.Handler> methods = paths.computeIfAbsent(route.path(), path -> new LinkedHashMap<>());
-            methods.put(route.method(), route.handler());
+            paths.add(route.path());
+            Map<HttpMethod, Responder> methods = (route.path().contains("{") ? templates : exact)
+                    .computeIfAbsent(
+                            route.path(), path -> new Resource(List.of(path.split("/", -1)), new LinkedHashMap<>()))
+                    .methods();
+            methods.put(route.method(), route.responder());
             if (route.method().equals(HttpMethod.GET)) {
-                methods.put(HttpMethod.HEAD, route.handler());
+                methods.put(HttpMethod.HEAD, route.responder());
             }
         }
-        notFound = Problem.of(
-                HttpResponseStatus.NOT_FOUND,
-                "no such path; this server has " + String.join(", ", new TreeSet<>(paths.keySet())));
+        notFound =
+                Problem.of(HttpResponseStatus.NOT_FOUND, "no such path; this server has " + String.join(", ", paths));
     }
 
-    Answer answer(HttpRequest request, ByteBuf body) {
-        Map<HttpMethod, Route.Handler> methods = paths.get(request.uri());
-        if (methods == null) {
-            methods = paths.get(AROUND_THE_PATH.matcher(request.uri()).replaceAll(""));
-        }
-        if (methods == null) {
-            return notFound;
-        }
-        Route.Handler handler = methods.get(request.method());
-        if (handler == null) {
-            String allowed = methods.keySet().stream().map(HttpMethod::name).collect(Collectors.joining(", "));
-            return Problem.of(HttpResponseStatus.METHOD_NOT_ALLOWED, "this path takes " + allowed)
-                    .withHeader("allow", allowed);
-        }
+    Answer answer(HttpRequest request, ByteBuf body, Client client) {
+        Resource plain = exact.get(request.uri());
+        Responder responder = plain == null ? null : plain.methods().get(request.method());
+        return responder != null
+                ? respond(responder, new Call(request, body, client, Map.of(), Map.of()))
+                : search(request, body, client);
+    }
+
+    private Answer search(HttpRequest request, ByteBuf body, Client client) {
+        QueryStringDecoder target =
+                new QueryStringDecoder(BEFORE_THE_PATH.matcher(request.uri()).replaceFirst(""));
+        List<String> segments;
+        Map<String, List<String>> query;
         try {
-            return handler.handle(request, body);
+            // Split first, since an escaped slash belongs to its segment.
+            segments = Stream.of(target.rawPath().split("/", -1))
+                    .map(segment -> new QueryStringDecoder(segment).path())
+                    .toList();
+            query = target.parameters();
+        } catch (IllegalArgumentException e) {
+            return Problem.of(HttpResponseStatus.BAD_REQUEST, "a % in the path or query needs two hexadecimal digits");
+        }
+        List<Resource> matching = Stream.concat(
+                        Stream.ofNullable(exact.get(target.rawPath())), templates.values().stream())
+                .filter(resource -> resource.match(segments) != null)
+                .toList();
+        for (Resource resource : matching) {
+            Responder responder = resource.methods().get(request.method());
+            Map<String, String> parameters = resource.match(segments);
+            if (responder != null && parameters != null) {
+                return respond(responder, new Call(request, body, client, parameters, query));
+            }
+        }
+        return matching.isEmpty() ? notFound : wrongMethod(matching);
+    }
+
+    private static Response wrongMethod(List<Resource> matching) {
+        String allowed = matching.stream()
+                .flatMap(resource -> resource.methods().keySet().stream())
+                .map(HttpMethod::name)
+                .distinct()
+                .collect(Collectors.joining(", "));
+        return Problem.of(HttpResponseStatus.METHOD_NOT_ALLOWED, "this path takes " + allowed)
+                .withHeader("allow", allowed);
+    }
+
+    private static Answer respond(Responder responder, Call call) {
+        try {
+            return responder.respond(call);
         } catch (RuntimeException e) {
             return failed(e);
         }
