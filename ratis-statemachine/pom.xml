@@ -30,6 +30,14 @@
       <artifactId>headgate-serving</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.headgate</groupId>
+      <artifactId>headgate-policy-file</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.jr</groupId>
+      <artifactId>jackson-jr-objects</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.ratis</groupId>
       <artifactId>ratis-server</artifactId>
       <version>${ratis.version}</version>

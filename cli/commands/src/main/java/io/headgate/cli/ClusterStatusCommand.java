@@ -1,8 +1,8 @@
 package io.headgate.cli;
 
-import io.headgate.cli.output.Json;
 import io.headgate.cli.output.Table;
 import io.headgate.cli.output.Text;
+import io.headgate.coordinator.json.Json;
 import io.headgate.model.view.AgentView;
 import io.headgate.protocol.AdminClient;
 import io.headgate.protocol.ClusterStatus;

@@ -1,7 +1,7 @@
 package io.headgate.cli;
 
-import io.headgate.cli.output.LedgerJson;
 import io.headgate.cli.output.LedgerTables;
+import io.headgate.coordinator.json.LedgerJson;
 import io.headgate.model.view.LedgerView;
 import io.headgate.protocol.AdminClient;
 import io.headgate.protocol.LedgerQuery;

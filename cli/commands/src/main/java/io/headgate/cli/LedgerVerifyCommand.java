@@ -1,7 +1,7 @@
 package io.headgate.cli;
 
-import io.headgate.cli.output.Json;
 import io.headgate.cli.output.Text;
+import io.headgate.coordinator.json.Json;
 import io.headgate.model.view.Verification;
 import io.headgate.protocol.AdminClient;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.headgate.cli;
 
-import io.headgate.cli.output.Json;
+import io.headgate.coordinator.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;

@@ -1,6 +1,6 @@
 package io.headgate.cli;
 
-import io.headgate.cli.output.Json;
+import io.headgate.coordinator.json.Json;
 import io.headgate.model.Endpoint;
 import io.headgate.model.policy.Attributes;
 import io.headgate.model.policy.Policy;

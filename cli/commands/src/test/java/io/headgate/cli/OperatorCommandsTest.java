@@ -5,9 +5,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.headgate.agent.server.AgentServer;
 import io.headgate.agent.server.AgentServerConfig;
-import io.headgate.cli.output.Json;
 import io.headgate.coordinator.Coordinator;
 import io.headgate.coordinator.CoordinatorConfig;
+import io.headgate.coordinator.json.Json;
 import io.headgate.model.Endpoint;
 import java.net.URI;
 import java.net.http.HttpClient;

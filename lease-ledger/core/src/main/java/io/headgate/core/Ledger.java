@@ -2,6 +2,9 @@ package io.headgate.core;
 
 import io.headgate.model.ClusterIdentity;
 import io.headgate.model.KeyDigest;
+import io.headgate.model.access.Credential;
+import io.headgate.model.access.Identity;
+import io.headgate.model.access.TokenHash;
 import io.headgate.model.log.Entry;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
@@ -77,6 +80,21 @@ public final class Ledger {
         return Optional.ofNullable(tables.books.get(id))
                 .filter(book -> !book.row.deleted())
                 .map(book -> book.row.current());
+    }
+
+    /** Empty for a token that was never created, or has been revoked. */
+    public Optional<Identity> identityOf(TokenHash hash) {
+        return Optional.ofNullable(tables.tokens.get(hash));
+    }
+
+    /** Empty if the credential proves nothing. */
+    public Optional<Identity> identify(Credential credential) {
+        if (credential instanceof Credential.Token token) {
+            return identityOf(token.hash());
+        } else if (credential instanceof Credential.Certified certified) {
+            return Optional.of(certified.identity());
+        }
+        return credential instanceof Credential.Trusted ? Optional.of(Identity.ANONYMOUS) : Optional.empty();
     }
 
     public Optional<KeyDigest> digest() {

@@ -2,6 +2,8 @@ package io.headgate.core;
 
 import io.headgate.model.AccountId;
 import io.headgate.model.ClusterIdentity;
+import io.headgate.model.access.Identity;
+import io.headgate.model.access.TokenHash;
 import io.headgate.model.log.Row;
 import io.headgate.model.log.RowKey;
 import io.headgate.model.stream.Event;
@@ -22,6 +24,7 @@ final class Tables {
     final Caps caps;
     final NavigableMap<String, Book> books = new TreeMap<>();
     final NavigableMap<Long, Holder> holders = new TreeMap<>();
+    final Map<TokenHash, Identity> tokens = new HashMap<>();
 
     @Nullable
     ClusterIdentity identity;

@@ -11,6 +11,10 @@ public final class AdminException extends RuntimeException {
     public enum Kind {
         /** The request cannot be accepted as it is. Nothing changed. */
         INVALID(Status.Code.INVALID_ARGUMENT),
+        /** The caller showed no credential, or one that is unknown or revoked. */
+        UNAUTHENTICATED(Status.Code.UNAUTHENTICATED),
+        /** The caller's role does not allow it. Nothing changed. */
+        FORBIDDEN(Status.Code.PERMISSION_DENIED),
         NOT_FOUND(Status.Code.NOT_FOUND),
         /** A policy has changed since the version that the request names. Nothing changed. */
         CONFLICT(Status.Code.ABORTED),

@@ -4,6 +4,8 @@ import io.headgate.core.Leader;
 import io.headgate.core.Ledger;
 import io.headgate.model.ClusterIdentity;
 import io.headgate.model.KeyDigest;
+import io.headgate.model.access.Credential;
+import io.headgate.model.access.Identity;
 import io.headgate.model.log.Entry;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
@@ -13,6 +15,7 @@ import io.headgate.protocol.AdminException;
 import java.security.SecureRandom;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -91,6 +94,13 @@ public final class Term {
                 result.completeExceptionally(e);
             }
         }));
+    }
+
+    /** Whom a credential stands for now. It does not wait for a commit. */
+    public Optional<Identity> identify(Credential credential) {
+        synchronized (lock) {
+            return ledger.identify(credential);
+        }
     }
 
     public List<AgentView> agents() {

@@ -4,6 +4,8 @@ import io.headgate.coordinator.raft.RaftNode;
 import io.headgate.coordinator.raft.Term;
 import io.headgate.core.Inspector;
 import io.headgate.core.Ledger;
+import io.headgate.model.access.Credential;
+import io.headgate.model.access.Role;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.policy.Policy;
@@ -16,20 +18,50 @@ import io.headgate.protocol.AdminService;
 import io.headgate.protocol.AdminService.Nothing;
 import io.headgate.protocol.ClusterStatus;
 import io.headgate.protocol.LedgerQuery;
+import io.headgate.protocol.Rpc;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 
 /** What operators can ask of the leader, whatever carries the request. Failures are {@link AdminException}s. */
 final class AdminOperations {
     private static final int MAX_ID_CHARS = 128;
 
+    /** One call, and what the leader does for it. */
+    record Operation<Q, A>(Rpc<Q, A> rpc, BiFunction<AdminOperations, Q, CompletableFuture<A>> action) {
+        /** It may also throw its {@link AdminException}. */
+        CompletableFuture<A> run(RaftNode node, Term term, Credential credential, Q request) {
+            return action.apply(new AdminOperations(node, term, credential), request);
+        }
+    }
+
+    static final List<Operation<?, ?>> ALL = List.of(
+            new Operation<>(AdminService.APPLY_POLICIES, AdminOperations::applyPolicies),
+            new Operation<>(AdminService.LIST_POLICIES, (operations, nothing) -> operations.listPolicies()),
+            new Operation<>(AdminService.GET_POLICY, AdminOperations::getPolicy),
+            new Operation<>(AdminService.DELETE_POLICY, AdminOperations::deletePolicy),
+            new Operation<>(AdminService.SHOW_LEDGER, AdminOperations::showLedger),
+            new Operation<>(AdminService.VERIFY_LEDGER, (operations, nothing) -> operations.verifyLedger()),
+            new Operation<>(AdminService.CLUSTER_STATUS, (operations, nothing) -> operations.clusterStatus()));
+
     private final RaftNode node;
     private final Term term;
 
-    AdminOperations(RaftNode node, Term term) {
+    private AdminOperations(RaftNode node, Term term, Credential credential) {
         this.node = node;
         this.term = term;
+        if (term.identify(credential)
+                .filter(identity -> identity.role() == Role.ADMIN)
+                .isEmpty()) {
+            throw new AdminException(Kind.UNAUTHENTICATED, "this needs an admin's token or certificate");
+        }
+    }
+
+    @SuppressWarnings("unchecked") // An operation has the types of its call.
+    static <Q, A> Operation<Q, A> of(Rpc<Q, A> rpc) {
+        return (Operation<Q, A>)
+                ALL.stream().filter(each -> each.rpc().equals(rpc)).findAny().orElseThrow();
     }
 
     CompletableFuture<List<Outcome.PolicyResult>> applyPolicies(List<PolicyVersion> policies) {

@@ -3,6 +3,7 @@ package io.headgate.coordinator.rpc;
 import io.headgate.coordinator.raft.RaftNode;
 import io.headgate.coordinator.raft.Term;
 import io.headgate.model.Endpoint;
+import io.headgate.model.access.Credential;
 import io.headgate.protocol.AdminService;
 import io.headgate.protocol.ClusterStatus;
 import io.headgate.protocol.LeaseService;
@@ -12,6 +13,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +22,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.ratis.grpc.server.GrpcServices;
 import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
@@ -142,26 +143,21 @@ public final class Services implements AutoCloseable {
     }
 
     private List<Method> methods() {
-        return List.of(
-                new Method(
-                        LeaseService.HOLD_RPC, streams, (call, term) -> AgentStream.open(call, term, executor, caps)),
-                admin(AdminService.APPLY_POLICIES, AdminOperations::applyPolicies),
-                admin(AdminService.LIST_POLICIES, (operations, nothing) -> operations.listPolicies()),
-                admin(AdminService.GET_POLICY, AdminOperations::getPolicy),
-                admin(AdminService.DELETE_POLICY, AdminOperations::deletePolicy),
-                admin(AdminService.SHOW_LEDGER, AdminOperations::showLedger),
-                admin(AdminService.VERIFY_LEDGER, (operations, nothing) -> operations.verifyLedger()),
-                admin(AdminService.CLUSTER_STATUS, (operations, nothing) -> operations.clusterStatus()));
+        List<Method> methods = new ArrayList<>();
+        methods.add(new Method(
+                LeaseService.HOLD_RPC, streams, (call, term) -> AgentStream.open(call, term, executor, caps)));
+        AdminOperations.ALL.forEach(operation -> methods.add(admin(operation)));
+        return methods;
     }
 
-    private <Q, A> Method admin(Rpc<Q, A> rpc, BiFunction<AdminOperations, Q, CompletableFuture<A>> operation) {
+    private <Q, A> Method admin(AdminOperations.Operation<Q, A> operation) {
         return new Method(
-                rpc,
+                operation.rpc(),
                 adminCalls,
                 (call, term) -> new AdminCall<>(
                         call,
-                        rpc,
-                        request -> operation.apply(new AdminOperations(node, term), request),
+                        operation.rpc(),
+                        request -> operation.run(node, term, new Credential.Trusted(), request),
                         executor,
                         caps));
     }

@@ -1,5 +1,6 @@
 package io.headgate.cli.output;
 
+import io.headgate.coordinator.json.Amounts;
 import io.headgate.model.KeyDigest;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;

@@ -1,7 +1,7 @@
 package io.headgate.cli.simulation;
 
-import io.headgate.cli.output.Json;
 import io.headgate.cli.output.Text;
+import io.headgate.coordinator.json.Json;
 import io.headgate.simulator.run.Contender;
 import io.headgate.simulator.run.Result;
 import io.headgate.simulator.run.Setup;

@@ -3,6 +3,8 @@ package io.headgate.cli.output;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import io.headgate.coordinator.json.Json;
+import io.headgate.coordinator.json.LedgerJson;
 import io.headgate.model.AccountId;
 import io.headgate.model.Limit;
 import io.headgate.model.Share;

@@ -1,4 +1,4 @@
-package io.headgate.cli.output;
+package io.headgate.coordinator.json;
 
 import io.headgate.model.AccountId;
 import io.headgate.model.KeyDigest;

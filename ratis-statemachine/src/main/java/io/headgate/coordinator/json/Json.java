@@ -1,4 +1,4 @@
-package io.headgate.cli.output;
+package io.headgate.coordinator.json;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamWriteFeature;
