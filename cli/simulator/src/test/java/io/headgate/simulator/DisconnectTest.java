@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headgate.agent.Decision;
 import io.headgate.agent.Reason;
 import io.headgate.agent.Request;
+import io.headgate.model.Units;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
@@ -62,6 +63,19 @@ class DisconnectTest {
 
         assertThat(agents.stream().map(agent -> spend(agent, "k", Reason.EMERGENCY)))
                 .containsExactly(34L, 33L, 33L);
+    }
+
+    @Test
+    void largestReserveFitsBesideTheLargestBurst() {
+        long most = Units.MAX_BURST_TOKENS;
+        rig.apply(withMode(Rig.perSecond(Units.MAX_TOKENS_PER_SECOND, most), new OnDisconnect.Emergency(most, WINDOW)));
+        SimulatedAgent us = rig.join("us");
+        assertThat(rig.ask(us, "k", most).reason()).isEqualTo(Reason.OK);
+        rig.join("us").shutDown();
+        rig.run(1);
+        cutOff(us);
+
+        assertThat(rig.ask(us, "k", most / 2).reason()).isEqualTo(Reason.EMERGENCY);
     }
 
     @Test

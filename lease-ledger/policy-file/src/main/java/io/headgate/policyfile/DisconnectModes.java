@@ -1,6 +1,5 @@
 package io.headgate.policyfile;
 
-import io.headgate.model.Spelling;
 import io.headgate.model.policy.OnDisconnect;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -30,7 +29,7 @@ final class DisconnectModes {
             }
             throw value.place().error("needs its figures; write " + (mode.equals(LOCAL) ? LOCAL_FORM : EMERGENCY_FORM));
         }
-        Map<String, Value> given = parts(value, List.of(EMERGENCY, LOCAL), "");
+        Map<String, Value> given = value.parts(List.of(EMERGENCY, LOCAL), "");
         if (given.size() != 1) {
             throw value.place().error("needs one mode: deny, " + EMERGENCY_FORM + ", or " + LOCAL_FORM);
         }
@@ -58,12 +57,12 @@ final class DisconnectModes {
         if (!value.isMapping()) {
             return new OnDisconnect.Emergency(value.as(Numbers::whole), OnDisconnect.DEFAULT_WINDOW);
         }
-        Map<String, Value> parts = parts(value, List.of(TOKENS, FOR), EMERGENCY_FORM);
+        Map<String, Value> parts = value.parts(List.of(TOKENS, FOR), EMERGENCY_FORM);
         return new OnDisconnect.Emergency(required(value, parts, TOKENS).as(Numbers::whole), window(parts));
     }
 
     private static OnDisconnect local(Value value) {
-        Map<String, Value> parts = parts(value, List.of(RATE, BURST, FOR), LOCAL_FORM);
+        Map<String, Value> parts = value.parts(List.of(RATE, BURST, FOR), LOCAL_FORM);
         return new OnDisconnect.Local(
                 required(value, parts, RATE).as(Rates::parse),
                 required(value, parts, BURST).as(Numbers::whole),
@@ -73,16 +72,6 @@ final class DisconnectModes {
     private static Duration window(Map<String, Value> parts) {
         Value window = parts.get(FOR);
         return window == null ? OnDisconnect.DEFAULT_WINDOW : window.as(Durations::parse);
-    }
-
-    private static Map<String, Value> parts(Value value, List<String> names, String form) {
-        Map<String, Value> parts = value.fields(value.place().field() + ".", form);
-        parts.forEach((name, part) -> {
-            if (!names.contains(name)) {
-                throw part.place().error("unknown field; " + Spelling.advice(name, names));
-            }
-        });
-        return parts;
     }
 
     private static Value required(Value whole, Map<String, Value> parts, String name) {

@@ -22,6 +22,8 @@ enum Field {
     ACTION,
     ON_DISCONNECT,
     ENFORCEMENT,
+    ROLLOUT,
+    EFFECTIVE_AT,
     /** Written for the reader, and ignored when read back. */
     WORST_CASE_OVERSHOOT;
 

@@ -1,6 +1,7 @@
 package io.headgate.policyfile;
 
 import io.headgate.model.Units;
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
@@ -10,6 +11,9 @@ public final class Overshoot {
     private Overshoot() {}
 
     public static String of(Policy policy) {
+        if (policy.action() != Action.ENFORCE) {
+            return policy.action() == Action.BLOCK ? "none; it admits nothing" : "any; it refuses nothing";
+        }
         String overshoot = whileCutOff(policy.onDisconnect());
         return switch (policy.enforcement()) {
             case GLOBAL -> overshoot;

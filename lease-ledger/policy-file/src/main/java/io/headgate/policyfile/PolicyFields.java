@@ -10,13 +10,12 @@ import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rollout;
 import io.headgate.model.policy.ValuePattern;
+import java.time.Instant;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The fields of one policy in a file. The model judges the values; this class says where a bad one is. */
 final class PolicyFields {
@@ -38,6 +37,11 @@ final class PolicyFields {
 
     PolicyVersion toPolicy() {
         Map<String, Value> match = match();
+        Action action =
+                optional(Field.ACTION).map(value -> value.oneOf(Action.class)).orElse(Action.ENFORCE);
+        if (!action.hasLimit()) {
+            refuseLimit(action);
+        }
         try {
             Policy policy = new Policy(
                     required(Field.ID, "name the policy, like paid-api").text(),
@@ -46,10 +50,16 @@ final class PolicyFields {
                     narrowing(Field.KEY).map(PolicyFields::someTexts).orElse(List.of()),
                     patterns(match),
                     optional(Field.REPLACES).map(Value::texts).orElse(List.of()),
-                    required(Field.SUSTAINED_RATE, "give the refill rate, like 100/minute")
-                            .as(Rates::parse),
-                    required(Field.BURST_CAPACITY, "give the most tokens that a key may spend at once, like 100")
-                            .as(Numbers::whole),
+                    !action.hasLimit()
+                            ? Policy.NO_RATE
+                            : required(Field.SUSTAINED_RATE, "give the refill rate, like 100/minute")
+                                    .as(Rates::parse),
+                    !action.hasLimit()
+                            ? 1
+                            : required(
+                                            Field.BURST_CAPACITY,
+                                            "give the most tokens that a key may spend at once, like 100")
+                                    .as(Numbers::whole),
                     optional(Field.LEASE_DURATION)
                             .map(value -> value.as(Durations::parse))
                             .orElse(Policy.DEFAULT_LEASE_DURATION),
@@ -58,9 +68,11 @@ final class PolicyFields {
                             .orElse(Policy.DEFAULT_MAX_WAIT),
                     optional(Field.OWNER).map(Value::text).orElse(""),
                     optional(Field.ON_DISCONNECT).map(DisconnectModes::read).orElse(OnDisconnect.DENY),
-                    optional(Field.ENFORCEMENT).map(PolicyFields::enforcement).orElse(Enforcement.GLOBAL),
-                    Action.ENFORCE,
-                    Rollout.EVERYWHERE,
+                    optional(Field.ENFORCEMENT)
+                            .map(value -> value.oneOf(Enforcement.class))
+                            .orElse(Enforcement.GLOBAL),
+                    action,
+                    narrowing(Field.ROLLOUT).map(Rollouts::read).orElse(Rollout.EVERYWHERE),
                     0);
             return new PolicyVersion(
                     policy,
@@ -102,10 +114,18 @@ final class PolicyFields {
         return patterns;
     }
 
-    private static Enforcement enforcement(Value value) {
-        List<String> words =
-                Stream.of(Enforcement.values()).map(PolicyWriter::spelling).toList();
-        return Enforcement.valueOf(value.oneOf(words).toUpperCase(Locale.ROOT));
+    Optional<Instant> effectiveAt() {
+        return optional(Field.EFFECTIVE_AT).map(value -> value.as(Instants::parse));
+    }
+
+    /** A limit that was given and ignored would look enforced. */
+    private void refuseLimit(Action action) {
+        for (Field field : List.of(Field.SUSTAINED_RATE, Field.BURST_CAPACITY, Field.ON_DISCONNECT)) {
+            if (optional(field).isPresent()) {
+                throw place(field)
+                        .error("has no meaning with action: " + PolicyWriter.spelling(action) + "; remove it");
+            }
+        }
     }
 
     private static List<String> someTexts(Value value) {

@@ -6,21 +6,23 @@ import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Replacements;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The valid policies of one YAML or JSON file. */
 public final class PolicyFile {
     /** The cap on a file, and on what its aliases expand to. */
-    public static final int MAX_BYTES = 8 << 20;
+    public static final int MAX_BYTES = 32 << 20;
 
     static final String POLICIES = "policies";
 
-    private record Entry(PolicyVersion versioned, PolicyFields fields) {
+    private record Entry(PolicyVersion versioned, PolicyFields fields, Optional<Instant> effectiveAt) {
         Policy policy() {
             return versioned.policy();
         }
@@ -52,6 +54,13 @@ public final class PolicyFile {
     /** In the file's order. A policy with no {@code version} has version zero. */
     public List<PolicyVersion> policies() {
         return entries.values().stream().map(Entry::versioned).toList();
+    }
+
+    /** When each policy that has an {@code effective_at} is to take effect, by id. */
+    public Map<String, Instant> effectiveAt() {
+        Map<String, Instant> times = new LinkedHashMap<>();
+        entries.forEach((id, entry) -> entry.effectiveAt().ifPresent(time -> times.put(id, time)));
+        return times;
     }
 
     /** A sentence for each id that {@code replaces} names and the file lacks. Only a cluster can tell if it exists. */
@@ -118,7 +127,7 @@ public final class PolicyFile {
 
     private void add(Value value) {
         PolicyFields fields = new PolicyFields(value);
-        Entry entry = new Entry(fields.toPolicy(), fields);
+        Entry entry = new Entry(fields.toPolicy(), fields, fields.effectiveAt());
         String id = entry.policy().id();
         Entry earlier = entries.put(id, entry);
         if (earlier != null) {

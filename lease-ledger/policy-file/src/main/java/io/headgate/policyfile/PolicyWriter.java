@@ -1,9 +1,10 @@
 package io.headgate.policyfile;
 
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Attributes;
-import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.policy.Rollout;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,6 +51,15 @@ public final class PolicyWriter {
         if (!policy.replaces().isEmpty()) {
             fields.put(Field.REPLACES.spelling(), new ArrayList<>(policy.replaces()));
         }
+        if (policy.action() != Action.ENFORCE) {
+            fields.put(Field.ACTION.spelling(), spelling(policy.action()));
+        }
+        if (!policy.rollout().equals(Rollout.EVERYWHERE)) {
+            fields.put(Field.ROLLOUT.spelling(), Rollouts.write(policy.rollout()));
+        }
+        if (!policy.action().hasLimit()) {
+            return fields;
+        }
         fields.put(Field.SUSTAINED_RATE.spelling(), Rates.format(policy.sustainedRate()));
         fields.put(Field.BURST_CAPACITY.spelling(), policy.burstTokens());
         fields.put(Field.LEASE_DURATION.spelling(), Durations.format(policy.leaseDuration()));
@@ -60,8 +70,8 @@ public final class PolicyWriter {
         return fields;
     }
 
-    static String spelling(Enforcement enforcement) {
-        return enforcement.name().toLowerCase(Locale.ROOT);
+    static String spelling(Enum<?> choice) {
+        return choice.name().toLowerCase(Locale.ROOT);
     }
 
     /** The document as YAML that is safe to print on a terminal. */

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
@@ -59,6 +60,23 @@ public record Value(Node node, Place place) {
             throw place.error("unknown value; " + Spelling.advice(word, words));
         }
         return word;
+    }
+
+    <E extends Enum<E>> E oneOf(Class<E> kind) {
+        List<String> words =
+                Stream.of(kind.getEnumConstants()).map(PolicyWriter::spelling).toList();
+        return Enum.valueOf(kind, oneOf(words).toUpperCase(Locale.ROOT));
+    }
+
+    /** The fields of a mapping that may have only these. */
+    Map<String, Value> parts(List<String> names, String example) {
+        Map<String, Value> parts = fields(place.field() + ".", example);
+        parts.forEach((name, part) -> {
+            if (!names.contains(name)) {
+                throw part.place().error("unknown field; " + Spelling.advice(name, names));
+            }
+        });
+        return parts;
     }
 
     /** The items of a list. Anything else is a list of one. */

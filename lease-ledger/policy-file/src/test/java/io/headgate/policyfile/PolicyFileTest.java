@@ -6,6 +6,7 @@ import static io.headgate.policyfile.Samples.first;
 import static io.headgate.policyfile.Samples.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headgate.model.Limit;
 import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
@@ -15,6 +16,7 @@ import io.headgate.model.policy.Rate;
 import io.headgate.model.policy.Rollout;
 import java.nio.charset.Charset;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -148,5 +150,25 @@ class PolicyFileTest {
         assertThat(read(basicWith("match: {client_id: a, user_tier: b}").replace("tenant", name))
                         .warnings())
                 .containsExactly("p.yaml:3: scope: " + name + " is a custom attribute; did you mean " + likely + "?");
+    }
+
+    @Test
+    void readsActionsRolloutsAndTimesAndWritesThemBack() {
+        PolicyFile file = Samples.read("""
+                - {id: a, scope: ip, sustained_rate: 1/s, burst_capacity: 1, action: Shadow, effective_at: 2027-03-01 10:00:00+01:00,
+                   rollout: {regions: [us, eu], percent: 12.5%}}
+                - {id: b, scope: tenant, key: acme, action: exempt}
+                """);
+
+        assertThat(file.policies().get(0).policy())
+                .returns(Action.SHADOW, Policy::action)
+                .returns(new Rollout(List.of("eu", "us"), 1_250), Policy::rollout);
+        assertThat(file.policies().get(1).policy().limit()).isEqualTo(Limit.ZERO);
+        assertThat(file.effectiveAt()).containsExactly(Map.entry("a", Instant.parse("2027-03-01T09:00:00Z")));
+        assertThat(Samples.read(PolicyWriter.yaml(PolicyWriter.document(file.policies())))
+                        .policies())
+                .isEqualTo(file.policies());
+        assertThat(Samples.refusal("{id: b, scope: ip, action: block, burst_capacity: 1}"))
+                .contains("burst_capacity: has no meaning with action: block");
     }
 }

@@ -41,7 +41,6 @@ class RefusalTest {
             match: {route: */admin}       | * starts an alias
             replaces: api                 | replaces: a policy cannot replace itself
             action: enforc                | action: unknown value; did you mean enforce?
-            action: shadow                | action: shadow is not supported in this version
             algorithm: fixed_window       | algorithm: fixed_window is not supported in this version
             enforcement: reginal          | enforcement: unknown value; did you mean regional?
             on_disconnect: emergency      | on_disconnect: needs its figures; write {emergency: 100}
@@ -51,8 +50,10 @@ class RefusalTest {
             on_disconnect: {local: {rate: 1/s}} | on_disconnect.local: 'burst' is missing
             on_disconnect: {emergency: {tokens: 1, for: 8d}} | on_disconnect: 'for' must be from 1s to 7d
             on_disconnect: {}             | on_disconnect: needs one mode
-            rollout: {percent: 5}         | rollout: not supported in this version
-            effective_at: 2027-01-01      | effective_at: not supported in this version
+            rollout: {percent: 101}       | rollout.percent: must be from 0 to 100
+            rollout: {regions: []}        | rollout.regions: the list is empty
+            rollout: {regions: [a b]}     | rollout: a region has 1 to 63 letters
+            effective_at: 2027-01-01      | effective_at: '2027-01-01' is not a date, a time and a zone
             window: month                 | window: not supported in this version
             owner: a: b                   | not valid YAML or JSON at column 13
             """)
@@ -143,7 +144,7 @@ class RefusalTest {
         String full = BASIC + "#".repeat(PolicyFile.MAX_BYTES - BASIC.length());
 
         assertThat(read(full).policies()).hasSize(1);
-        assertThat(refusal(full + "#")).startsWith("p.yaml: larger than 8 MiB");
+        assertThat(refusal(full + "#")).startsWith("p.yaml: larger than 32 MiB");
     }
 
     @Test
@@ -153,7 +154,7 @@ class RefusalTest {
             text.append("- &a%d [*a%d, *a%d]\n".formatted(i, i - 1, i - 1));
         }
 
-        assertThat(refusal(text.toString())).contains("with its aliases written out, the file is larger than 8 MiB");
+        assertThat(refusal(text.toString())).contains("with its aliases written out, the file is larger than 32 MiB");
         assertThat(refusal("&a {<<: *a}")).contains("no such anchor ends before it");
     }
 

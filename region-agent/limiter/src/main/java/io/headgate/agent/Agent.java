@@ -1,10 +1,16 @@
 package io.headgate.agent;
 
+import io.headgate.model.access.TokenHash;
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.Demand;
 import io.headgate.model.stream.LeaderMessage;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
@@ -20,6 +26,7 @@ public final class Agent {
     /** Every policy's keys are swept once in 64 of these. */
     private static final long SWEEP_NANOS = 150_000_000;
 
+    private static final int HISTORY_LINES = 1 << 17;
     private static final long LONG_PAUSE_NANOS = 60_000_000_000L;
 
     /** A wall clock that gains this much on the monotonic one means that the host was suspended. */
@@ -30,8 +37,19 @@ public final class Agent {
      *
      * @param maxTrackedKeys for each policy, the most keys whose use of a standing lease is remembered exactly
      * @param maxWaiters the most requests that may wait for a lease at once
+     * @param maxPolicyAge how long it may decide without hearing from a leader, unless a policy's own terms last longer
+     * @param keepsHistory whether it can explain its recent decisions
      */
-    public record Settings(String region, String name, int maxTrackedKeys, int maxWaiters) {
+    public record Settings(
+            String region,
+            String name,
+            int maxTrackedKeys,
+            int maxWaiters,
+            Duration maxPolicyAge,
+            boolean keepsHistory) {
+        public static final Duration DEFAULT_MAX_POLICY_AGE = Duration.ofDays(1);
+        public static final Duration LEAST_MAX_POLICY_AGE = Duration.ofSeconds(5);
+        public static final Duration MOST_MAX_POLICY_AGE = Duration.ofDays(366);
         public static final int DEFAULT_MAX_TRACKED_KEYS = 4_000_000;
         public static final int DEFAULT_MAX_WAITERS = 10_000;
         public static final int MOST_TRACKED_KEYS = 200_000_000;
@@ -44,6 +62,14 @@ public final class Agent {
             if (maxWaiters < 0) {
                 throw new IllegalArgumentException("the cap on waiting requests must not be negative");
             }
+            if (maxPolicyAge.compareTo(LEAST_MAX_POLICY_AGE) < 0 || maxPolicyAge.compareTo(MOST_MAX_POLICY_AGE) > 0) {
+                throw new IllegalArgumentException("the greatest age of the policies must be from 5s to 366d");
+            }
+        }
+
+        /** With the default of everything else, and no history. */
+        public Settings(String region, String name, int maxTrackedKeys, int maxWaiters) {
+            this(region, name, maxTrackedKeys, maxWaiters, DEFAULT_MAX_POLICY_AGE, false);
         }
     }
 
@@ -66,7 +92,8 @@ public final class Agent {
     }
 
     /** What other threads may read of the policies. */
-    private record Published(List<Allowance> allowances, Validity validity, int policies, long validForNanos) {}
+    private record Published(
+            List<Allowance> allowances, Validity validity, int policies, long validForNanos, Set<TokenHash> callers) {}
 
     private final Settings settings;
     private final Host host;
@@ -93,11 +120,13 @@ public final class Agent {
         this.host = host;
         this.clock = host::nanos;
         this.asks = new Asks(settings.maxWaiters(), host::wake);
-        this.decider = new Decider(clock, asks);
+        this.decider = new Decider(
+                clock, host::wallMillis, asks, new DecisionHistory(settings.keepsHistory() ? HISTORY_LINES : 0));
         this.uplink = new Uplink(settings, host);
         this.reviews = new Reviews(asks, decider, clock, this::report);
-        this.holdings = new Holdings(settings, clock, reviews);
+        this.holdings = new Holdings(settings, clock, reviews, this::publish);
         this.sweepDueNanos = host.nanos();
+        this.decider.teller.leaderHeardAtNanos = sweepDueNanos;
         this.wallMinusMonotonicNanos = host.wallMillis() * 1_000_000 - sweepDueNanos;
     }
 
@@ -118,7 +147,31 @@ public final class Agent {
     /** Whether it has the policies and its standing leases, and can still admit requests under the longest-lived of them. */
     public boolean isReady() {
         Published now = published;
-        return settled && now != null && now.validity().leftNanos(now.validForNanos(), host.nanos()) > 0;
+        return settled
+                && now != null
+                && !decider.teller.isStale(host.nanos())
+                && now.validity().leftNanos(now.validForNanos(), host.nanos()) > 0;
+    }
+
+    /** Null if the decision is not, or no longer, in the history. */
+    public @Nullable Explanation explain(long decisionId) {
+        return decider.history.explain(
+                decisionId, nanos -> Instant.ofEpochMilli(host.wallMillis() - (host.nanos() - nanos) / 1_000_000));
+    }
+
+    /** Whether the token may ask for decisions, as far as this agent has heard. */
+    public boolean knowsCaller(TokenHash token) {
+        Published now = published;
+        return now != null && now.callers().contains(token);
+    }
+
+    /** How long ago the policies were last known to be current, or -1 if it has never had any. */
+    public long policyAgeNanos() {
+        return published == null ? -1 : host.nanos() - decider.teller.leaderHeardAtNanos;
+    }
+
+    public long shadowDenials() {
+        return decider.shadowDenials();
     }
 
     public long decisions(Reason reason) {
@@ -220,12 +273,11 @@ public final class Agent {
         checkForSuspend();
         boolean current = uplink.receive(update, holdings::apply, host.nanos());
         if (current) {
-            decider.leaderHeardAtNanos = host.nanos();
-            holdings.advise(update.recalls(), update.outlooks());
+            decider.teller.leaderHeardAtNanos = host.nanos();
         }
-        RuleSet rules = holdings.takeChangedRules();
-        if (rules != null) {
-            publish(rules);
+        holdings.publishRules();
+        if (current) {
+            holdings.advise(update.recalls(), update.outlooks());
         }
         accounts = holdings.accounts();
         if (current && update.settled()) {
@@ -234,26 +286,31 @@ public final class Agent {
     }
 
     private void publish(RuleSet rules) {
-        List<Allowance> inForce = holdings.allowances().stream()
-                .filter(allowance -> !allowance.isDeleted())
-                .toList();
-        long usual = Policy.DEFAULT_LEASE_DURATION.toNanos();
-        uplink.paceHeartbeats(
-                inForce.stream()
-                        .mapToLong(allowance -> allowance.validForNanos)
-                        .min()
-                        .orElse(usual),
-                host.nanos());
+        List<Allowance> limits = new ArrayList<>();
+        long shortest = Policy.DEFAULT_LEASE_DURATION.toNanos();
+
+        long longestEnforced = 0;
+        for (Rule rule : holdings.rules()) {
+            Allowance allowance = rule.allowance;
+            if (rule.action.hasLimit()) {
+                limits.add(allowance);
+                shortest = Math.min(shortest, allowance.validForNanos);
+
+                if (rule.action == Action.ENFORCE && !allowance.isUnleased()) {
+                    longestEnforced = Math.max(longestEnforced, allowance.fallbackForNanos);
+                }
+            }
+        }
+        uplink.paceHeartbeats(shortest, host.nanos());
+        decider.teller.staleAfterNanos = Math.max(settings.maxPolicyAge().toNanos(), longestEnforced);
         decider.rules = rules;
+        // With no enforced lease to lapse, it can decide until its policies are stale.
         published = new Published(
-                inForce,
+                limits,
                 holdings.validity,
-                inForce.size(),
-                inForce.stream()
-                        .filter(allowance -> !allowance.isUnleased())
-                        .mapToLong(allowance -> allowance.fallbackForNanos)
-                        .max()
-                        .orElse(inForce.isEmpty() ? usual : Allowance.FOR_EVER_NANOS));
+                holdings.rules().size(),
+                longestEnforced == 0 ? Allowance.FOR_EVER_NANOS : longestEnforced,
+                holdings.callers);
     }
 
     /** The old rules stay, with no valid lease, until the new holder has its own: never "no policy" in between. */

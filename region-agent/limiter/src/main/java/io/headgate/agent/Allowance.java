@@ -4,6 +4,7 @@ import io.headgate.model.AccountId;
 import io.headgate.model.Drift;
 import io.headgate.model.Limit;
 import io.headgate.model.Share;
+import io.headgate.model.policy.Attributes;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
@@ -20,6 +21,7 @@ import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.ObjLongConsumer;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,17 +83,28 @@ final class Allowance {
         this.returns = returns;
         this.standing = new HeldLease(first.policy().templateFor(region));
         this.reserve = new HeldLease(AccountId.reserve(policyId, region));
-        int count = first.policy().hasOneKey()
-                ? 1
-                : Math.min(MAX_SHARDS, Integer.highestOneBit(Math.max(1, maxKeys / LEAST_KEYS_PER_SHARD)));
+        int count = Math.min(
+                mostShards(first.policy()), Integer.highestOneBit(Math.max(1, maxKeys / LEAST_KEYS_PER_SHARD)));
         this.shards = new Shard[count];
         Arrays.setAll(shards, i -> new Shard(maxKeys / count));
+    }
+
+    /** There may be a hundred thousand policies for particular clients, and none of them is busy on every thread. */
+    private static int mostShards(Policy policy) {
+        if (policy.hasOneKey() || !policy.action().hasLimit()) {
+            return 1;
+        }
+        return Stream.of(Attributes.TENANT, Attributes.CREDENTIAL, Attributes.USER)
+                        .anyMatch(policy.match()::containsKey)
+                ? 2
+                : MAX_SHARDS;
     }
 
     Shard shardOf(long key) {
         return shards[(int) key & (shards.length - 1)];
     }
 
+    /** Whether the policy has no limit any more, or never had one. */
     boolean isDeleted() {
         return limit.burst() == 0;
     }
@@ -341,7 +354,7 @@ final class Allowance {
         }
         long[] least = {
             leastTokens(standing.fallback, shard -> Objects.requireNonNull(shard.fallbackTable), nowNanos)
-                    - standing.bucket.share(nowNanos).tokens()
+                    - standing.bucket.tokens(nowNanos)
         };
         forEachLease(lease -> least[0] = Math.min(least[0], Reserve.armed(lease, nowNanos)));
         return least[0];

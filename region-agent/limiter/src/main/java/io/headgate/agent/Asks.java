@@ -1,5 +1,6 @@
 package io.headgate.agent;
 
+import io.headgate.model.policy.Action;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -87,10 +88,16 @@ final class Asks {
                 demand.meter.note(cost, now);
             }
             boolean news;
-            if (parked == null && mayWait && (retrying != null || takeWaiterPlace())) {
+            if (parked == null && mayWait && (retrying != null || takeWaiterPlace(charge))) {
                 parked = retrying != null
                         ? retrying
-                        : new Waiter(charges.subject.request.copy(), now + waitNanos, new CompletableFuture<>());
+                        : new Waiter(
+                                charges.subject.request.copy(),
+                                now + waitNanos,
+                                new CompletableFuture<>(),
+                                charge.rule.action == Action.SHADOW
+                                        ? new Waiter.Shadow(charge.rule, charge.key, charges.admittedByEnforced)
+                                        : null);
                 news = demand.waiters.isEmpty() || parked.deadlineNanos() - demand.reviewAtNanos < 0;
                 demand.park(parked);
             } else {
@@ -120,8 +127,14 @@ final class Asks {
         }
     }
 
-    private boolean takeWaiterPlace() {
-        return waiters.getAndUpdate(count -> Math.min(maxWaiters, count + 1)) < maxWaiters;
+    private boolean takeWaiterPlace(Charge charge) {
+        return take(waiters, maxWaiters, charge);
+    }
+
+    /** Shadow policies get half of each cap, so that they never cause a refusal. */
+    private static boolean take(AtomicInteger used, int cap, Charge charge) {
+        int most = charge.rule.action == Action.SHADOW ? cap / 2 : cap;
+        return used.getAndUpdate(count -> count < most ? count + 1 : count) < most;
     }
 
     private @Nullable KeyDemand demandOf(Charge charge, Subject subject, long cost, long now) {
@@ -129,8 +142,7 @@ final class Asks {
         if (demand != null) {
             return demand;
         }
-        if (!charge.hasAccount()
-                && openAsks.getAndUpdate(count -> Math.min(MAX_OPEN_ASKS, count + 1)) >= MAX_OPEN_ASKS) {
+        if (!charge.hasAccount() && !take(openAsks, MAX_OPEN_ASKS, charge)) {
             return null;
         }
         BusyKey busy = charge.shard.makeBusy(charge.allowance, charge.key);

@@ -66,9 +66,13 @@ final class Bucket {
         return burst - (balance - credit);
     }
 
-    Share share(long nowNanos) {
+    long tokens(long nowNanos) {
         long credit = credit(nowNanos);
-        return new Share(rate, burst, Math.max(0, tokens(fullAt(credit), credit)));
+        return Math.max(0, tokens(fullAt(credit), credit));
+    }
+
+    Share share(long nowNanos) {
+        return new Share(rate, burst, tokens(nowNanos));
     }
 
     /** The part of one of the keys that share it. */

@@ -1,6 +1,7 @@
 package io.headgate.agent;
 
 import io.headgate.model.Units;
+import io.headgate.model.policy.Action;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,19 +18,25 @@ final class Charge {
 
     /** How the request stands with one policy. */
     enum Standing {
-        FITS,
+        FITS(Explanation.Verdict.HAD_ROOM),
         /** This holder is short, and the leader may find the rest. */
-        SHORT,
-        EXHAUSTED,
-        LAPSED,
-        TOO_COSTLY
+        SHORT(Explanation.Verdict.NO_LEASE),
+        EXHAUSTED(Explanation.Verdict.RATE_EXCEEDED),
+        LAPSED(Explanation.Verdict.LEASE_LAPSED),
+        TOO_COSTLY(Explanation.Verdict.COST_EXCEEDS_BURST);
+
+        final Explanation.Verdict verdict;
+
+        Standing(Explanation.Verdict verdict) {
+            this.verdict = verdict;
+        }
     }
 
     Rule rule;
     Allowance allowance;
     Shard shard;
     long key;
-    boolean replaced;
+    Explanation.Verdict verdict = Explanation.Verdict.CHARGED;
 
     Standing standing = Standing.FITS;
 
@@ -62,7 +69,10 @@ final class Charge {
 
     /** Finds the key's state. Apart from {@link #fits}, so that the cache misses of several policies overlap. */
     void locate() {
-        busy = shard.busy(key);
+        BusyKey found = shard.busy(key);
+        if (busy != found) {
+            busy = found;
+        }
         leased.locate(shard.table, key);
         if (shard.fallbackTable != null) {
             fallback.locate(shard.fallbackTable, key);
@@ -79,8 +89,9 @@ final class Charge {
         if (shard.fallbackTable != null) {
             valid = readFallback(valid, nowNanos);
         }
-        // A policy that was deleted since the match no longer applies.
-        return (tokens >= costMicros && valid) || allowance.isDeleted();
+        // A shadow's waiters have had their answers, so a later request must not be counted ahead of them.
+        long ahead = rule.action == Action.SHADOW ? waitingMicros() : 0;
+        return tokens - ahead >= costMicros && valid;
     }
 
     /** Returns whether the key has anything valid to spend from. */
@@ -135,14 +146,26 @@ final class Charge {
         return leased.spentMicros(bucket(), shard.table);
     }
 
+    /** Stores that are skipped cost no garbage-collector barrier. */
+    void admitted() {
+        if (verdict != Explanation.Verdict.CHARGED) {
+            verdict = Explanation.Verdict.CHARGED;
+        }
+        if (standing != Standing.FITS) {
+            standing = Standing.FITS;
+        }
+    }
+
     /** Sets {@link #standing} for a request that some policy refuses. */
-    void assess(long costMicros, boolean leaderInReach, long nowNanos) {
+    void assess(long costMicros, boolean isNew, boolean leaderInReach, long nowNanos) {
         KeyDemand demand = demand();
         if (demand != null) {
             demand.forgetOutlookIfPromised(nowNanos);
         }
         if (fits(costMicros, nowNanos)) {
             standing = Standing.FITS;
+        } else if (allowance.isDeleted()) {
+            standing = Standing.LAPSED;
         } else if (costMicros > allowance.limit.burst()) {
             standing = Standing.TOO_COSTLY;
         } else if (source == Reason.DEGRADED && localRetryNanos(costMicros) < fallbackNanos(nowNanos)) {
@@ -155,13 +178,18 @@ final class Charge {
             // Only as many requests wait as the spare tokens could serve.
             long unclaimed = tokens + demand.spareMicros(nowNanos) - demand.waitingMicros;
             // A saturated holder is sent what little is spare in any case, so no request need wait for it.
-            boolean little = bucket().rate() > 0
+            boolean little = isNew
+                    && bucket().rate() > 0
                     && bucket().burst() >= costMicros
                     && demand.isSaturated(unclaimed, bucket().rate(), costMicros, nowNanos);
             standing = unclaimed < costMicros || little ? Standing.EXHAUSTED : Standing.SHORT;
         } else {
-            standing = Standing.SHORT;
+            // A shadow marks at once what it would surely have refused after the wait.
+            long mostElsewhere = allowance.limit.burst() - bucket().burst();
+            boolean hopeless = rule.action == Action.SHADOW && tokens + mostElsewhere - waitingMicros() < costMicros;
+            standing = hopeless ? Standing.EXHAUSTED : Standing.SHORT;
         }
+        verdict = standing.verdict;
     }
 
     /** When the cost will fit if nothing else is spent, or Long.MAX_VALUE if no time can be promised. */
@@ -205,6 +233,11 @@ final class Charge {
     /** Then this holder knows all there is to know of the key. */
     boolean holdsWholeLimit() {
         return bucket().burst() >= allowance.limit.burst() && bucket().rate() >= allowance.limit.rate();
+    }
+
+    private long waitingMicros() {
+        KeyDemand demand = demand();
+        return demand == null ? 0 : demand.waitingMicros;
     }
 
     private long validNanos(long nowNanos) {

@@ -1,33 +1,35 @@
 package io.headgate.agent;
 
+import io.headgate.model.policy.Action;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Makes decisions, on any thread. It locks one shard for each policy that applies, reads the clock, and checks and
- * debits them all at that one instant, so a request that one policy refuses never touches another. The clock is read
- * under the locks: a thread that paused with an older reading could back-date its debit.
- */
+/** Makes decisions, on any thread: it finds what applies to a request, has the limits charged, and keeps the record. */
 final class Decider {
-    /** Covers an election. After a longer silence, waiting for the leader would only add delay to refusals. */
-    private static final long LEADER_IN_REACH_NANOS = 3_500_000_000L;
+
+    final DecisionHistory history;
+    final Teller teller;
 
     @SuppressWarnings("ThreadLocalUsage") // One for each agent: a static one would keep closed agents' tables alive.
-    private final ThreadLocal<Charges> scratch = ThreadLocal.withInitial(Charges::new);
+    private final ThreadLocal<Charges> scratch;
 
-    private final LongSupplier clock;
+    private final LongSupplier wallMillis;
     private final Asks asks;
     private final LongAdder[] decisions = new LongAdder[Reason.values().length];
     private final LongAdder waited = new LongAdder();
+    private final LongAdder shadowDenials = new LongAdder();
 
     volatile @Nullable RuleSet rules;
-    volatile long leaderHeardAtNanos;
 
-    Decider(LongSupplier clock, Asks asks) {
-        this.clock = clock;
+    Decider(LongSupplier clock, LongSupplier wallMillis, Asks asks, DecisionHistory history) {
+        this.wallMillis = wallMillis;
         this.asks = asks;
+        this.history = history;
+        this.teller = new Teller(clock, asks);
+        this.scratch = ThreadLocal.withInitial(() -> new Charges(new Subject(), history.stripeForNewThread()));
         Arrays.setAll(decisions, reason -> new LongAdder());
     }
 
@@ -38,6 +40,10 @@ final class Decider {
 
     long waitedCount() {
         return waited.sum();
+    }
+
+    long shadowDenials() {
+        return shadowDenials.sum();
     }
 
     boolean decideNow(Request request, @Nullable Decision into) {
@@ -55,15 +61,24 @@ final class Decider {
 
     /** Decides a waiter that has been taken out of its queue, or parks it again. */
     void retry(Waiter waiter) {
+        Charges charges = scratch.get();
+        Waiter.Shadow shadow = waiter.shadow();
+        if (shadow != null) {
+            charges.subject.read(waiter.request(), shadow.rule().digest);
+            if (!waitsInShadow(charges.only(shadow.rule(), shadow.key(), shadow.admitted()), waiter)) {
+                asks.waiterDone();
+            }
+            return;
+        }
         Decision decision = new Decision();
-        if (decide(waiter.request(), scratch.get(), decision, 0, waiter) == null) {
-            decision.markWaited();
+        if (decide(waiter.request(), charges, decision, 0, waiter) == null) {
             waited.increment();
             asks.waiterDone();
             waiter.future().complete(decision);
         }
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private @Nullable Waiter decide(
             Request request, Charges charges, Decision into, long maxWaitNanos, @Nullable Waiter retrying) {
         RuleSet current = rules;
@@ -73,118 +88,68 @@ final class Decider {
             return null;
         }
         current.match(request, charges);
-        long cost = request.costMicros();
-        charges.lock();
-        try {
-            for (int i = 0; i < charges.count(); i++) {
-                charges.get(i).locate();
-            }
-            long now = clock.getAsLong();
-            boolean allFit = true;
-            for (int i = 0; i < charges.count(); i++) {
-                allFit &= charges.get(i).fits(cost, now);
-            }
-            if (allFit) {
-                admit(charges, cost, retrying == null, into, now);
-            } else {
-                Waiter waiter = parkOrRefuse(charges, cost, maxWaitNanos, retrying, into, now);
-                if (waiter != null) {
-                    return waiter;
-                }
-            }
-        } finally {
-            charges.unlock();
+        Charge overriding = charges.plain ? null : charges.sortOut(wallMillis);
+        Waiter waiter = teller.charge(charges, into, maxWaitNanos, retrying);
+        if (waiter != null) {
+            return waiter;
+        }
+        if (!into.allowed() && rules != current) {
+            // The policy that refused may be gone, and others may apply in its place.
+            return decide(request, charges, into, maxWaitNanos, retrying);
+        }
+        if (!charges.plain) {
+            override(overriding, into);
+            countShadows(charges, into);
+        }
+        if (retrying != null) {
+            into.markWaited();
+        }
+        if (into != charges.unread) {
+            into.id = history.record(charges, into, request.costMicros());
         }
         count(into.reason()).increment();
         return null;
     }
 
-    private void admit(Charges charges, long cost, boolean isNew, Decision into, long now) {
-        Reason reason = Reason.OK;
-        String tightest = null;
-        long least = Decision.UNKNOWN;
-        for (int i = 0; i < charges.count(); i++) {
+    /** A block holds however old the policies are, but an exemption does not. */
+    private static void override(@Nullable Charge overriding, Decision into) {
+        if (overriding != null && overriding.rule.action == Action.BLOCK) {
+            into.set(Reason.BLOCKED, overriding.allowance.policyId, Decision.UNKNOWN, Decision.UNKNOWN);
+        } else if (overriding != null && into.allowed()) {
+            into.set(Reason.EXEMPT, overriding.allowance.policyId, Decision.UNKNOWN, 0);
+        }
+    }
+
+    /** Each shadow policy is tried as if it were the only policy. */
+    private void countShadows(Charges charges, Decision into) {
+        for (int i = charges.count(); i < charges.matched(); i++) {
             Charge charge = charges.get(i);
-            if (charge.allowance.isDeleted()) {
-                continue;
-            }
-            charge.standing = Charge.Standing.FITS;
-            if (cost > 0) {
-                long drainingNanos = charge.debit(cost, now);
-                if (charge.busy != null || drainingNanos >= 0) {
-                    asks.admitted(charge, charges.subject, cost, isNew, drainingNanos, now);
+            if (charge.verdict == Explanation.Verdict.WOULD_WAIT) {
+                Charges alone = charges.only(charge.rule, charge.key, into.allowed());
+                if (!waitsInShadow(alone, null)) {
+                    charge.verdict = alone.get(0).verdict;
+                    charge.tokens = alone.get(0).tokens;
+                    if (!alone.unread.allowed()) {
+                        into.markShadowDenial(charge.allowance.policyId);
+                    }
                 }
             }
-            long remaining = charge.remaining(now);
-            // An admission beyond a limit is named after the policy whose limit that is.
-            if (tightest == null
-                    || (charge.source == reason ? remaining < least : charge.source.compareTo(reason) > 0)) {
-                reason = charge.source;
-                tightest = charge.allowance.policyId;
-                least = remaining;
-            }
         }
-        into.set(tightest == null ? Reason.NO_POLICY : reason, tightest, least, 0);
     }
 
-    private @Nullable Waiter parkOrRefuse(
-            Charges charges, long cost, long maxWaitNanos, @Nullable Waiter retrying, Decision into, long now) {
-        boolean leaderInReach = now - leaderHeardAtNanos < LEADER_IN_REACH_NANOS;
-        boolean hopeful = true;
-        long waitNanos = maxWaitNanos;
-        for (int i = 0; i < charges.count(); i++) {
-            Charge charge = charges.get(i);
-            charge.assess(cost, leaderInReach, now);
-            if (charge.standing == Charge.Standing.SHORT) {
-                waitNanos = Math.min(waitNanos, charge.allowance.maxWaitNanos);
-            } else if (charge.standing != Charge.Standing.FITS) {
-                hopeful = false;
-            }
+    /** Counts what the policy would have done, or returns true if that will be known only once a lease has come. */
+    private boolean waitsInShadow(Charges alone, @Nullable Waiter retrying) {
+        if (teller.charge(alone, alone.unread, Long.MAX_VALUE, retrying) != null) {
+            return true;
         }
-        // Nothing is fetched for a request that another policy refuses anyway.
-        Waiter waiter = hopeful ? asks.fetch(charges, cost, waitNanos, retrying, now) : null;
-        if (waiter == null) {
-            refuse(charges, cost, hopeful, retrying == null, leaderInReach, into, now);
+        Charge charge = alone.get(0);
+        ShadowCounts counts = Objects.requireNonNull(charge.rule.shadowCounts);
+        if (alone.unread.allowed()) {
+            counts.wouldAdmit(alone.admittedByEnforced);
+        } else {
+            counts.wouldDeny(alone.admittedByEnforced, charge, alone.subject);
+            shadowDenials.increment();
         }
-        return waiter;
-    }
-
-    /** Names the policy that will refuse for longest, since no earlier retry can succeed. */
-    private void refuse(
-            Charges charges,
-            long cost,
-            boolean hopeful,
-            boolean isNew,
-            boolean leaderInReach,
-            Decision into,
-            long now) {
-        long longest = -1;
-        for (int i = 0; i < charges.count(); i++) {
-            Charge charge = charges.get(i);
-            if (charge.standing == Charge.Standing.TOO_COSTLY) {
-                into.set(Reason.COST_EXCEEDS_BURST, charge.allowance.policyId, charge.remaining(now), Decision.UNKNOWN);
-                return;
-            }
-        }
-        for (int i = 0; i < charges.count(); i++) {
-            Charge charge = charges.get(i);
-            if (charge.standing == Charge.Standing.FITS || (charge.standing == Charge.Standing.SHORT && !hopeful)) {
-                continue;
-            }
-            boolean exhausted = charge.standing == Charge.Standing.EXHAUSTED;
-            long retry = charge.retryNanos(cost, leaderInReach, now);
-            if (exhausted && charge.busy != null) {
-                asks.exhausted(charge, charges.subject, cost, isNew, retry, now);
-            }
-            if (retry > longest) {
-                longest = retry;
-                boolean known = retry != Long.MAX_VALUE;
-                into.set(
-                        exhausted && known ? Reason.RATE_EXCEEDED : Reason.NO_LEASE,
-                        charge.allowance.policyId,
-                        charge.remaining(now),
-                        known ? retry : Decision.UNKNOWN);
-            }
-        }
+        return false;
     }
 }

@@ -11,12 +11,11 @@ public final class Decision {
     private long remaining = UNKNOWN;
     private long retryAfterNanos = UNKNOWN;
     private boolean waited;
+    private @Nullable String shadowDeniedBy;
+    long id;
 
     public boolean allowed() {
-        return reason == Reason.OK
-                || reason == Reason.NO_POLICY
-                || reason == Reason.EMERGENCY
-                || reason == Reason.DEGRADED;
+        return reason.admits();
     }
 
     public Reason reason() {
@@ -43,9 +42,28 @@ public final class Decision {
         return waited;
     }
 
+    /** A shadow policy that would have refused the request, or null. One that would have waited first is not named. */
+    public @Nullable String shadowDeniedBy() {
+        return shadowDeniedBy;
+    }
+
+    /** Names the decision to the limiter that made it, which can explain it for a while. Zero if it has no record. */
+    public long id() {
+        return id;
+    }
+
+    void markShadowDenial(String shadowPolicyId) {
+        shadowDeniedBy = shadowPolicyId;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A store that is skipped costs no garbage-collector barrier.
     void set(Reason reason, @Nullable String policyId, long remaining, long retryAfterNanos) {
-        this.reason = reason;
-        this.policyId = policyId;
+        if (this.reason != reason || this.policyId != policyId) {
+            this.reason = reason;
+            this.policyId = policyId;
+        }
+        this.shadowDeniedBy = null;
+        this.id = DecisionHistory.NO_ID;
         this.remaining = remaining;
         this.retryAfterNanos = retryAfterNanos;
         this.waited = false;

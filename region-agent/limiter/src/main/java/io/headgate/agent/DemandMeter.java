@@ -14,6 +14,11 @@ final class DemandMeter {
     private static final long DOUBT_NANOS = 3_000_000_000L;
     private static final int DOUBT_REQUESTS = 40;
 
+    /** So many evenly spread requests, three times as far apart as usual, are a drop in demand and no accident. */
+    private static final int RECENT_REQUESTS = 16;
+
+    private static final int DROP_FACTOR = 3;
+
     private final long memoryNanos;
     private double micros;
     private long spanNanos;
@@ -21,6 +26,9 @@ final class DemandMeter {
     private long lastAtNanos;
     private long longestGapNanos;
     private long longestEarlierGapNanos;
+    private int recentRequests;
+    private long recentSpanNanos;
+    private long longestRecentGapNanos;
 
     /** A silence longer than {@code memoryNanos} starts the estimate afresh. */
     DemandMeter(long memoryNanos) {
@@ -51,6 +59,7 @@ final class DemandMeter {
         micros += costMicros;
         requests++;
         lastAtNanos = nowNanos;
+        noticeDrop(requests == 1 ? 0 : gap);
         if (spanNanos > WINDOW_NANOS
                 && spanNanos > 8 * longestGapNanos
                 && (requests > WINDOW_REQUESTS || spanNanos > 8 * memoryNanos)) {
@@ -61,6 +70,25 @@ final class DemandMeter {
             longestEarlierGapNanos = longestGapNanos;
             longestGapNanos = 0;
         }
+    }
+
+    private void noticeDrop(long gapNanos) {
+        recentSpanNanos += gapNanos;
+        longestRecentGapNanos = Math.max(longestRecentGapNanos, gapNanos);
+        if (++recentRequests < RECENT_REQUESTS) {
+            return;
+        }
+        if (requests >= WINDOW_REQUESTS / 2
+                && recentSpanNanos > Math.max(SHORTEST_SPAN_NANOS, DROP_FACTOR * longestRecentGapNanos)
+                && recentSpanNanos / RECENT_REQUESTS
+                        > DROP_FACTOR * ((spanNanos - recentSpanNanos) / (requests - RECENT_REQUESTS))) {
+            micros = micros * RECENT_REQUESTS / requests;
+            requests = RECENT_REQUESTS;
+            spanNanos = recentSpanNanos;
+        }
+        recentRequests = 0;
+        recentSpanNanos = 0;
+        longestRecentGapNanos = 0;
     }
 
     /** In micros a day. */

@@ -1,6 +1,8 @@
 package io.headgate.agent;
 
 import io.headgate.model.KeyDigest;
+import io.headgate.model.access.TokenHash;
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
@@ -9,6 +11,8 @@ import io.headgate.model.stream.Event;
 import io.headgate.model.stream.LeaseReturn;
 import io.headgate.model.stream.Outlook;
 import io.headgate.model.stream.Recall;
+import io.headgate.model.stream.ShadowTally;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,8 +21,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** What one holder has, built from its events. A dismissed agent starts another. Control thread only. */
 final class Holdings {
@@ -28,8 +33,12 @@ final class Holdings {
     final Validity validity;
     final Returns returns = new Returns();
 
+    /** The tokens that may ask for decisions. Any thread may read it. */
+    final Set<TokenHash> callers = ConcurrentHashMap.newKeySet();
+
     private final Map<String, Allowance> allowances = new LinkedHashMap<>();
     private final Map<String, Rule> rules = new LinkedHashMap<>();
+    private final Map<String, Rule> shadows = new LinkedHashMap<>();
     private final Set<Allowance> withReserves = new LinkedHashSet<>();
 
     /** An earlier holder's allowances that need no lease, until the list of policies says which are still in force. */
@@ -38,6 +47,10 @@ final class Holdings {
     private final Agent.Settings settings;
     private final LongSupplier clock;
     private final Reviews reviews;
+    private final Consumer<RuleSet> publish;
+
+    /** Limits that have ended, but must serve the old rules until the new ones are out. */
+    private final Map<String, Runnable> ending = new LinkedHashMap<>();
 
     private KeyDigest digest = new KeyDigest(0, 0);
     private long allowancesMade;
@@ -47,7 +60,8 @@ final class Holdings {
     private boolean complete;
     private boolean rulesChanged;
 
-    Holdings(Agent.Settings settings, LongSupplier clock, Reviews reviews) {
+    Holdings(Agent.Settings settings, LongSupplier clock, Reviews reviews, Consumer<RuleSet> publish) {
+        this.publish = publish;
         this.settings = settings;
         this.clock = clock;
         this.reviews = reviews;
@@ -92,15 +106,20 @@ final class Holdings {
             set.policies().forEach(this::set);
         } else if (event instanceof Event.PolicyDeleted deleted) {
             Allowance allowance = allowance(deleted.policyId());
-            allowance.revise(new PolicyVersion(allowance.current.policy(), deleted.version()), true, clock);
+            PolicyVersion last = new PolicyVersion(allowance.current.policy(), deleted.version());
+            ending.put(deleted.policyId(), () -> allowance.revise(last, true, clock));
             withReserves.remove(allowance);
             rules.remove(deleted.policyId());
+            shadows.remove(deleted.policyId());
             rulesChanged = true;
         } else if (event instanceof Event.PolicyPurged purged) {
             Allowance allowance = allowance(purged.policyId());
             allowance.retired = true;
             accounts -= allowance.accounts(clock);
             allowances.remove(purged.policyId());
+        } else if (event instanceof Event.CallersChanged changed) {
+            callers.addAll(changed.added());
+            changed.revoked().forEach(callers::remove);
         } else if (event instanceof Event.Welcomed welcomed) {
             digest = welcomed.digest();
         }
@@ -122,25 +141,45 @@ final class Holdings {
         }
     }
 
-    /** The rules to decide by, if they have changed. There are none until the whole list of policies has come. */
-    @Nullable
-    RuleSet takeChangedRules() {
-        if (!complete || !rulesChanged) {
-            return null;
+    /** Hands over the rules if they have changed. There are none until the whole list of policies has come. */
+    void publishRules() {
+        if (complete && rulesChanged) {
+            rulesChanged = false;
+            publish.accept(new RuleSet(rules.values(), digest));
         }
-        rulesChanged = false;
-        return new RuleSet(rules.values(), digest);
+        ending.values().forEach(Runnable::run);
+        ending.clear();
     }
 
     /** The totals to send now. */
     List<LeaseReturn> takeReturns(long nowNanos) {
-        return returns.take(nowNanos).stream()
-                .map(lease -> new LeaseReturn(
-                        lease.account,
-                        lease.id,
-                        allowance(lease.account.policyId()).current.version(),
-                        lease.returned))
-                .toList();
+        List<HeldLease> due = returns.take(nowNanos);
+        return due.isEmpty()
+                ? List.of()
+                : due.stream()
+                        .map(lease -> new LeaseReturn(
+                                lease.account,
+                                lease.id,
+                                allowance(lease.account.policyId()).current.version(),
+                                lease.returned))
+                        .toList();
+    }
+
+    /** What the shadow policies have counted, where that is news. */
+    List<ShadowTally> takeTallies(boolean again) {
+        List<ShadowTally> tallies = new ArrayList<>();
+        shadows.forEach((id, rule) -> {
+            ShadowTally tally = Objects.requireNonNull(rule.shadowCounts).take(id, rule.version, again);
+            if (tally != null) {
+                tallies.add(tally);
+            }
+        });
+        return tallies;
+    }
+
+    /** The policies that apply in this region. */
+    Collection<Rule> rules() {
+        return rules.values();
     }
 
     /** Stops every lease for good. */
@@ -151,7 +190,7 @@ final class Holdings {
 
     /** The holdings of the same agent as a new holder. A limit for each process keeps its usage. */
     Holdings successor() {
-        Holdings next = new Holdings(settings, clock, reviews);
+        Holdings next = new Holdings(settings, clock, reviews, publish);
         next.allowancesMade = allowancesMade;
         next.inherited.putAll(inherited);
         allowances.values().stream()
@@ -187,6 +226,9 @@ final class Holdings {
 
     private void set(PolicyVersion version) {
         Policy policy = version.policy();
+        if (ending.containsKey(policy.id())) {
+            publishRules();
+        }
         Allowance allowance = allowances.computeIfAbsent(
                 policy.id(),
                 id -> policy.enforcement() == Enforcement.AGENT && inherited.containsKey(id)
@@ -198,18 +240,33 @@ final class Holdings {
                                 validity,
                                 settings.maxTrackedKeys(),
                                 returns::add));
-        allowance.revise(version, false, clock);
+        if (policy.action().hasLimit() || allowance.isDeleted()) {
+            allowance.revise(version, false, clock);
+        } else {
+            ending.put(policy.id(), () -> allowance.revise(version, false, clock));
+        }
         if (policy.onDisconnect() instanceof OnDisconnect.Emergency) {
             withReserves.add(allowance);
             shortestReserveLeaseNanos = Math.min(shortestReserveLeaseNanos, allowance.validForNanos);
         } else {
             withReserves.remove(allowance);
         }
-        rules.put(allowance.policyId, new Rule(allowance, digest));
+        rules.remove(policy.id());
+        shadows.remove(policy.id());
+        if (policy.rollout().includes(settings.region())) {
+            Rule rule = new Rule(allowance, version, digest);
+            rules.put(policy.id(), rule);
+            if (rule.action == Action.SHADOW) {
+                shadows.put(policy.id(), rule);
+            }
+        }
         rulesChanged = true;
     }
 
     private Allowance allowance(String policyId) {
+        if (ending.containsKey(policyId)) {
+            publishRules();
+        }
         return Objects.requireNonNull(allowances.get(policyId), "an event names an unknown policy");
     }
 }

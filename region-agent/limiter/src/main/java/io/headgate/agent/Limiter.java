@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class Limiter implements AutoCloseable {
     public static final int DEFAULT_MAX_TRACKED_KEYS = Agent.Settings.DEFAULT_MAX_TRACKED_KEYS;
 
+    public static final Duration DEFAULT_MAX_POLICY_AGE = Agent.Settings.DEFAULT_MAX_POLICY_AGE;
+
     private final LimiterCallbacks callbacks;
     private final LimiterLoop loop;
     private final Agent agent;
@@ -72,6 +74,11 @@ public final class Limiter implements AutoCloseable {
         return decideOrWait(request, into, Long.MAX_VALUE);
     }
 
+    /** Why the decision with this {@link Decision#id} came out as it did, or null once it has left the history. */
+    public @Nullable Explanation explain(long decisionId) {
+        return agent.explain(decisionId);
+    }
+
     /** Whether the limiter has its policies and live leases. If it is cut off, it is ready until they lapse. */
     public boolean isReady() {
         return loop.isReady();
@@ -114,6 +121,7 @@ public final class Limiter implements AutoCloseable {
         private List<Endpoint> coordinators = List.of();
         private String name = "pid-" + ProcessHandle.current().pid();
         private int maxTrackedKeys = DEFAULT_MAX_TRACKED_KEYS;
+        private Duration maxPolicyAge = DEFAULT_MAX_POLICY_AGE;
         private @Nullable MeterRegistry registry;
         private LongSupplier wallMillis = System::currentTimeMillis;
 
@@ -147,6 +155,12 @@ public final class Limiter implements AutoCloseable {
             return this;
         }
 
+        /** After so long without a coordinator, every request is refused with {@link Reason#STALE_POLICY}. */
+        public Builder maxPolicyAge(Duration maxPolicyAge) {
+            this.maxPolicyAge = maxPolicyAge;
+            return this;
+        }
+
         public Builder meterRegistry(MeterRegistry registry) {
             this.registry = registry;
             return this;
@@ -166,7 +180,9 @@ public final class Limiter implements AutoCloseable {
                 throw new IllegalArgumentException("a limiter needs coordinators, such as \"127.0.0.1:7470\"");
             }
             return new Limiter(
-                    new Agent.Settings(region, name, maxTrackedKeys, Agent.Settings.DEFAULT_MAX_WAITERS), this);
+                    new Agent.Settings(
+                            region, name, maxTrackedKeys, Agent.Settings.DEFAULT_MAX_WAITERS, maxPolicyAge, true),
+                    this);
         }
 
         // gRPC would throw on the control thread for a host that cannot be part of a URI.

@@ -25,6 +25,15 @@ final class LimiterMetrics {
             counter("decisions", "Decisions", Tags.of("reason", reason.wireName()), l -> agent.decisions(reason));
         }
         counter("decisions.waited", "Decisions that waited for a lease", Tags.empty(), l -> agent.waitedDecisions());
+        counter(
+                "shadow.denials",
+                "Requests that a shadow policy would have refused",
+                Tags.empty(),
+                l -> agent.shadowDenials());
+        gauge(
+                "policy.age.seconds",
+                "Time since the policies were known to be current",
+                l -> agent.policyAgeNanos() < 0 ? Double.NaN : agent.policyAgeNanos() / 1e9);
         counter("evictions", "Keys dropped from a full table", Tags.empty(), l -> agent.evictions());
         counter(
                 "dials",

@@ -1,6 +1,7 @@
 package io.headgate.agent;
 
 import io.headgate.model.KeyDigest;
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import java.util.ArrayList;
@@ -11,25 +12,29 @@ import java.util.List;
  * the simulator, is not thread-safe, and may change in any release.
  */
 public final class PolicyMatcher {
-    private static final KeyDigest DIGEST = new KeyDigest(0, 0);
+    /** What {@link #match} gives for a request that is blocked. */
+    public static final int BLOCKED = -1;
 
     private final RuleSet rules;
-    private final Charges charges = new Charges();
+    private final Charges charges = new Charges(new Subject(), 0);
 
-    public PolicyMatcher(List<Policy> policies) {
+    public PolicyMatcher(List<Policy> policies, String region, KeyDigest digest) {
         List<Rule> compiled = new ArrayList<>();
-        for (Policy policy : policies) {
-            Allowance unleased =
-                    new Allowance(new PolicyVersion(policy, 1), "", compiled.size(), new Validity(0), 1, lease -> {});
-            compiled.add(new Rule(unleased, DIGEST));
+        for (int i = 0; i < policies.size(); i++) {
+            if (policies.get(i).rollout().includes(region)) {
+                PolicyVersion version = new PolicyVersion(policies.get(i), 1);
+                compiled.add(
+                        new Rule(new Allowance(version, region, i, new Validity(0), 1, lease -> {}), version, digest));
+            }
         }
-        rules = new RuleSet(compiled, DIGEST);
+        rules = new RuleSet(compiled, digest);
     }
 
-    /** Returns how many policies apply. The other methods describe them, until the next call. */
+    /** Returns how many enforced limits apply, or {@link #BLOCKED}. The other methods describe them, until the next call. */
     public int match(Request request) {
         rules.match(request, charges);
-        return charges.count();
+        Charge overriding = charges.plain ? null : charges.sortOut(() -> 0);
+        return overriding != null && overriding.rule.action == Action.BLOCK ? BLOCKED : charges.count();
     }
 
     /** The position of the policy in the list that was given. */

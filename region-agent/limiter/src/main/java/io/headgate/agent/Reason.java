@@ -12,6 +12,12 @@ public enum Reason {
     EMERGENCY,
     /** Admitted under a policy's local limit, while this agent is cut off. */
     DEGRADED,
+    /** Admitted under an exemption, and charged to no policy. */
+    EXEMPT,
+    /** A block applies. */
+    BLOCKED,
+    /** The agent has not heard of policy changes for longer than it may go on without. */
+    STALE_POLICY,
     /** The key does not have the tokens. */
     RATE_EXCEEDED,
     /** The cost is more than a policy's whole burst, so it can never be admitted. */
@@ -22,6 +28,10 @@ public enum Reason {
     NOT_READY;
 
     private final String wireName = name().toLowerCase(Locale.ROOT);
+
+    public boolean admits() {
+        return this == OK || this == NO_POLICY || this == EMERGENCY || this == DEGRADED || this == EXEMPT;
+    }
 
     /** The name in the HTTP API and in metrics. */
     public String wireName() {

@@ -15,9 +15,10 @@ final class Reserve {
     /** Gives a key's new account a copy of the key's balance in the standing fallback bucket. */
     static void fork(Bucket standing, KeyTable table, HeldLease lease, long nowNanos) {
         long key = lease.account.key();
-        lease.fallback = new Bucket();
-        lease.fallback.add(standing.shareOf(table, key, nowNanos), nowNanos);
-        table.remove(table.find(key));
+        int index = table.find(key);
+        lease.fallback = standing.copy();
+        lease.fallback.setFullAt(table.fullAt(index, standing.fullAt(standing.credit(nowNanos))));
+        table.remove(index);
     }
 
     /** Puts a key back on the template with no more of the reserve than its account had. */
@@ -36,9 +37,6 @@ final class Reserve {
     static long armed(HeldLease lease, long nowNanos) {
         return lease.fallback == null
                 ? 0
-                : Math.max(
-                        0,
-                        lease.fallback.share(nowNanos).tokens()
-                                - lease.bucket.share(nowNanos).tokens());
+                : Math.max(0, lease.fallback.tokens(nowNanos) - lease.bucket.tokens(nowNanos));
     }
 }

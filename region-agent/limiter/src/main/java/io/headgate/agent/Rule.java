@@ -1,30 +1,48 @@
 package io.headgate.agent;
 
 import io.headgate.model.KeyDigest;
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Attributes;
 import io.headgate.model.policy.Policy;
+import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.policy.Rollout;
 import io.headgate.model.policy.ValuePattern;
 import io.headgate.model.stream.Demand;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
-/** One version of one policy, compiled: whether it applies to a request, and under which key. Immutable. */
+/** One version of one policy, compiled: whether it applies to a request, and under which key. Immutable, but for a shadow's counts. */
 final class Rule {
     /** What {@link #keyFor} gives where the rule does not apply. No digest is zero. */
     static final long NO_KEY = 0;
 
     final Allowance allowance;
+    final KeyDigest digest;
+    final long version;
+    final Action action;
+    final long expiresAtMillis;
     final Set<String> replaces;
+
+    /** Whether it is an enforced limit that replaces none. */
+    final boolean isPlain;
+
+    final @Nullable ShadowCounts shadowCounts;
 
     /** Those of the policy's {@code key} first, since they are the most selective. */
     final Condition[] conditions;
 
-    private final Subject.Attribute[] scope;
+    /** The first condition that needs an exact value, by which the rule can be looked up. */
+    final @Nullable Condition anchor;
 
-    Rule(Allowance allowance, KeyDigest digest) {
-        Policy policy = allowance.current.policy();
+    private final Subject.Attribute[] scope;
+    private final int rolloutBasisPoints;
+    private final long rolloutSalt;
+
+    Rule(Allowance allowance, PolicyVersion versioned, KeyDigest digest) {
+        Policy policy = versioned.policy();
         List<Condition> all = new ArrayList<>();
         for (int i = 0; i < policy.key().size(); i++) {
             String name = policy.scope().get(i);
@@ -40,6 +58,15 @@ final class Rule {
                         digest)));
         this.allowance = allowance;
         this.replaces = Set.copyOf(policy.replaces());
+        this.digest = digest;
+        this.version = versioned.version();
+        this.action = policy.action();
+        this.expiresAtMillis = policy.expiresAtMillis();
+        this.isPlain = action == Action.ENFORCE && replaces.isEmpty();
+        this.shadowCounts = action == Action.SHADOW ? new ShadowCounts() : null;
+        this.rolloutBasisPoints = policy.rollout().basisPoints();
+        this.rolloutSalt = digest.of(policy.id());
+        this.anchor = all.stream().filter(Condition::isExact).findFirst().orElse(null);
         this.conditions = all.toArray(Condition[]::new);
         this.scope = policy.scope().stream().map(Subject.Attribute::named).toArray(Subject.Attribute[]::new);
     }
@@ -59,7 +86,12 @@ final class Rule {
             }
             key = i == 0 ? subject.digest(position) : subject.digest.combine(key, subject.digest(position));
         }
-        return key;
+        return rolloutBasisPoints == Rollout.WHOLE || isRolledOutTo(key) ? key : NO_KEY;
+    }
+
+    /** Salted by the policy's id, so that the same keys are not the first to meet every new policy. */
+    private boolean isRolledOutTo(long key) {
+        return Math.floorMod(digest.combine(key, rolloutSalt), Rollout.WHOLE) < rolloutBasisPoints;
     }
 
     /** The key for operators. Only tenants and routes are spelled out: a custom attribute may be a user's name. */

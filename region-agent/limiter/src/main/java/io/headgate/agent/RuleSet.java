@@ -3,7 +3,6 @@ package io.headgate.agent;
 import io.headgate.model.KeyDigest;
 import io.netty.util.collection.LongObjectHashMap;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,16 +18,12 @@ final class RuleSet {
     private final KeyDigest digest;
     private final Rule[] unindexed;
     private final Index[] indexes;
-    private final boolean anyReplaces;
 
     RuleSet(Collection<Rule> rules, KeyDigest digest) {
         List<Rule> rest = new ArrayList<>();
         Map<Subject.Attribute, Index> byAttribute = new LinkedHashMap<>();
         for (Rule rule : rules) {
-            Condition anchor = Arrays.stream(rule.conditions)
-                    .filter(Condition::isExact)
-                    .findFirst()
-                    .orElse(null);
+            Condition anchor = rule.anchor;
             if (anchor == null) {
                 rest.add(rule);
                 continue;
@@ -44,10 +39,9 @@ final class RuleSet {
         this.digest = digest;
         this.unindexed = rest.toArray(Rule[]::new);
         this.indexes = byAttribute.values().toArray(Index[]::new);
-        this.anyReplaces = rules.stream().anyMatch(rule -> !rule.replaces.isEmpty());
     }
 
-    /** Fills {@code charges} with the policies that apply to the request. */
+    /** Fills {@code charges} with the policies that fit the request. */
     void match(Request request, Charges charges) {
         Subject subject = charges.subject;
         subject.read(request, digest);
@@ -61,9 +55,6 @@ final class RuleSet {
             for (int i = 0; candidates != null && i < candidates.size(); i++) {
                 charges.add(candidates.get(i), candidates.get(i).keyFor(subject));
             }
-        }
-        if (anyReplaces) {
-            charges.dropReplaced();
         }
     }
 }

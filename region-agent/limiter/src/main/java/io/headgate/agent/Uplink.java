@@ -7,6 +7,7 @@ import io.headgate.model.stream.Event;
 import io.headgate.model.stream.Heartbeat;
 import io.headgate.model.stream.LeaderMessage;
 import io.headgate.model.stream.LeaseReturn;
+import io.headgate.model.stream.ShadowTally;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,7 @@ final class Uplink {
     private final Map<AccountId, Demand> demands = new LinkedHashMap<>();
 
     private boolean open;
+    private boolean newStream;
     private long holderId;
     private long appliedSequence;
     private long reportedSequence;
@@ -132,6 +134,10 @@ final class Uplink {
             demands.clear();
             send(heartbeat, returns, seen, leaving);
         }
+        if (heartbeat != null) {
+            sendTallies(holdings.takeTallies(newStream));
+            newStream = false;
+        }
         return heartbeatDueNanos - nowNanos;
     }
 
@@ -149,8 +155,17 @@ final class Uplink {
         reportedSequence = appliedSequence;
     }
 
+    private void sendTallies(List<ShadowTally> tallies) {
+        int most = AgentMessage.Tallies.MAX_TALLIES;
+        for (int from = 0; from < tallies.size(); from += most) {
+            host.send(new AgentMessage.Tallies(
+                    holderId, List.copyOf(tallies.subList(from, Math.min(from + most, tallies.size())))));
+        }
+    }
+
     private void hello(long nowNanos) {
         helloAtNanos = nowNanos;
+        newStream = true;
         // The join counts as a heartbeat. A stream that resumes may have no time to lose.
         heartbeatDueNanos = hasJoined() ? nowNanos : nowNanos + heartbeatNanos;
         host.send(

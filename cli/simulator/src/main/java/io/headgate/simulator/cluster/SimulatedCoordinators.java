@@ -9,10 +9,12 @@ import io.headgate.model.log.Entry;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.stream.AgentMessage;
+import io.headgate.model.stream.ShadowTally;
 import io.headgate.model.view.AgentView;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
@@ -55,6 +57,11 @@ public final class SimulatedCoordinators {
     /** The holders as the leader sees them. There are none without a leader. */
     public List<AgentView> agents() {
         return leader == null ? List.of() : leader.agents(clock.nanos());
+    }
+
+    /** What the leader has heard of a shadow policy. There must be a leader. */
+    public ShadowTally shadowTally(String policyId, long version) {
+        return Objects.requireNonNull(leader).shadowTally(policyId, version);
     }
 
     /** Forks, closes, grants and returns that have been applied. */

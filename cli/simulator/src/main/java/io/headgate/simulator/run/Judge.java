@@ -2,6 +2,7 @@ package io.headgate.simulator.run;
 
 import io.headgate.agent.Decision;
 import io.headgate.agent.Request;
+import io.headgate.model.KeyDigest;
 import io.headgate.model.Units;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
@@ -13,6 +14,7 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Decides each request for the ideal limiter and the baselines, and holds all the contenders to the ceiling. */
 @SuppressWarnings("EnumOrdinal") // Ordinals only index this class's own arrays.
@@ -35,9 +37,9 @@ final class Judge {
     private final long[] admittedCost = new long[CONTENDERS];
     private long totalCost;
 
-    Judge(List<Policy> policies, int regions) {
+    Judge(List<Policy> policies, List<String> regions, KeyDigest digest) {
         this.policies = policies;
-        this.book = new KeyBook(policies, regions);
+        this.book = new KeyBook(policies, regions, digest);
         this.overshootByPolicy = new double[CONTENDERS][policies.size()];
         policies.forEach(policy -> countsByPolicy.add(new KeyState.Counts()));
     }
@@ -48,6 +50,11 @@ final class Judge {
             throw new InputException("the costs are too large to add up; use a larger unit");
         }
         KeyState[] keys = book.keysOf(arrival, request, route);
+        if (keys == null) {
+            Stream.of(Contender.IDEAL, Contender.STATIC_SPLIT, Contender.FULL_COPY)
+                    .forEach(contender -> refused[contender.ordinal()]++);
+            return new Case(arrival, route, new KeyState[0], false);
+        }
         for (KeyState key : keys) {
             int idealRefusals = key.fits(Contender.IDEAL, route.region(), arrival.nanos(), arrival.cost()) ? 0 : 1;
             KeyState.Counts ofPolicy = countsByPolicy.get(key.id.policy());

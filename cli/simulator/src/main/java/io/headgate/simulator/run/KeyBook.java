@@ -2,6 +2,7 @@ package io.headgate.simulator.run;
 
 import io.headgate.agent.PolicyMatcher;
 import io.headgate.agent.Request;
+import io.headgate.model.KeyDigest;
 import io.headgate.model.policy.Policy;
 import io.headgate.simulator.traffic.Arrival;
 import io.headgate.simulator.traffic.InputException;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The keys seen so far. Once there are many, those that are idle and least refused are forgotten. */
 final class KeyBook {
@@ -28,27 +30,34 @@ final class KeyBook {
             .thenComparingLong(state -> -state.counts.requests);
 
     private final List<Policy> policies;
-    private final PolicyMatcher matcher;
+    private final List<PolicyMatcher> matchers;
     private final int regions;
     private final int maxBusyKeys;
     private final Map<KeyState.Id, KeyState> states = new LinkedHashMap<>();
     private int forgetAbove = FORGET_ABOVE_KEYS;
     private boolean exact = true;
 
-    KeyBook(List<Policy> policies, int regions) {
+    KeyBook(List<Policy> policies, List<String> regionNames, KeyDigest digest) {
         this.policies = policies;
-        this.matcher = new PolicyMatcher(policies);
-        this.regions = regions;
+        this.matchers = regionNames.stream()
+                .map(region -> new PolicyMatcher(policies, region, digest))
+                .toList();
+        this.regions = regionNames.size();
         // Each region adds two buckets to a key.
         this.maxBusyKeys = MAX_BUSY_KEYS / (1 + regions / 8);
     }
 
-    /** The keys that a request is charged to at this agent. */
-    KeyState[] keysOf(Arrival arrival, Request request, Route route) {
+    /** The keys that a request is charged to at this agent, or null if it is blocked. */
+    KeyState @Nullable [] keysOf(Arrival arrival, Request request, Route route) {
         if (states.size() > forgetAbove) {
             forgetIdle(arrival.nanos());
         }
-        KeyState[] keys = new KeyState[matcher.match(request)];
+        PolicyMatcher matcher = matchers.get(route.region());
+        int limits = matcher.match(request);
+        if (limits == PolicyMatcher.BLOCKED) {
+            return null;
+        }
+        KeyState[] keys = new KeyState[limits];
         for (int i = 0; i < keys.length; i++) {
             Policy policy = policies.get(matcher.policyIndex(i));
             String holder = switch (policy.enforcement()) {

@@ -43,7 +43,7 @@ public final class Simulation {
         this.fleet = new Fleet(this.policies, setup);
         this.clock = new TrafficClock(fleet.cluster.timeline, this.policies);
         this.router = new Router(setup);
-        this.judge = new Judge(this.policies, setup.regions().size());
+        this.judge = newJudge();
         setup.regions().forEach(region -> byRegion.add(new Tally()));
         long longestLeaseNanos = policies.stream()
                 .mapToLong(policy -> policy.leaseDuration().toNanos())
@@ -75,7 +75,7 @@ public final class Simulation {
      * most, or else the busiest. Finding them takes a pass over the traffic.
      */
     public List<Plot> plots(int keys) {
-        Judge preview = new Judge(policies, setup.regions().size());
+        Judge preview = newJudge();
         Router routes = new Router(setup);
         Request request = new Request();
         traffic.arrivals(setup.seed()).forEachRemaining(arrival -> {
@@ -107,6 +107,13 @@ public final class Simulation {
             clock.runUntil(clock.nowNanos() + DRAIN_STEP_NANOS);
         }
         return result(fleet.cluster.coordinators.leaseMoves() - movesBefore);
+    }
+
+    private Judge newJudge() {
+        return new Judge(
+                policies,
+                setup.regions(),
+                fleet.cluster.coordinators.ledger().digest().orElseThrow());
     }
 
     private void answer(Judge.Case open, Decision decision) {

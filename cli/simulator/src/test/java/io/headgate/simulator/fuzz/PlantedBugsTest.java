@@ -54,8 +54,7 @@ class PlantedBugsTest {
                 AGENT + "Allowance.java",
                 "bucket -> bucket.add(grant.share(), now)",
                 "bucket -> bucket.add(new Share(0, grant.share().burst(), grant.share().burst()), now)"),
-        RESERVE_REARMED_BY_A_FORK(
-                AGENT + "Reserve.java", "standing.shareOf(table, key, nowNanos)", "standing.share(nowNanos)");
+        RESERVE_REARMED_BY_A_FORK(AGENT + "Reserve.java", "table.fullAt(index, ", "Math.min(Long.MAX_VALUE, ");
 
         final String file;
         final String right;

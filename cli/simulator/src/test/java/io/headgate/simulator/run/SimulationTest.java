@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headgate.agent.Decision;
 import io.headgate.agent.Reason;
 import io.headgate.agent.Request;
+import io.headgate.model.KeyDigest;
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
+import io.headgate.model.policy.Rollout;
 import io.headgate.simulator.traffic.Arrival;
 import io.headgate.simulator.traffic.Regions;
 import io.headgate.simulator.traffic.Traffic;
@@ -56,6 +59,39 @@ class SimulationTest {
                 .filter(answer -> answer.arrival().nanos() >= fromSeconds * SECOND
                         && answer.arrival().nanos() < toSeconds * SECOND)
                 .map(answer -> answer.decision().reason());
+    }
+
+    @Test
+    void regionThatIsCutOffSpendsItsReserveWithinTheStatedBound() {
+        Result result = run(
+                steady("eu", 100, 40),
+                with("partition:eu@10s"),
+                API.toBuilder()
+                        .onDisconnect(new OnDisconnect.Emergency(500, Duration.ofMinutes(1)))
+                        .build());
+
+        assertThat(result.reasons()).containsEntry(Reason.EMERGENCY, 500L);
+        assertThat(result.score(Contender.HEADGATE).maxOvershoot()).isPositive();
+        assertThat(result.boundHolds()).isTrue();
+    }
+
+    @Test
+    void idealLimiterFollowsBlocksAndRolloutsAsAgentsDo() {
+        Traffic traffic = traffic(2_000, i -> new Arrival(i, i * SECOND / 10, null, 61, Map.of("tenant", "t" + i)));
+        Policy block = Policy.of("b", "tenant", Action.BLOCK).toBuilder()
+                .match(Map.of("tenant", List.of("t1*")))
+                .build();
+        Result result = run(
+                traffic,
+                with(),
+                block,
+                API.toBuilder().rollout(new Rollout(List.of("eu", "us"), 5_000)).build());
+
+        assertThat(result.reasons())
+                .containsEntry(Reason.BLOCKED, 1_111L)
+                .containsKeys(Reason.NO_POLICY, Reason.COST_EXCEEDS_BURST);
+        assertThat(answers)
+                .allMatch(answer -> answer.idealAllowed() == answer.decision().allowed());
     }
 
     @Test
@@ -219,7 +255,7 @@ class SimulationTest {
 
     @Test
     void idleKeysAreForgottenButRefusedOnesKeepTheirCounts() {
-        Judge judge = new Judge(List.of(API), 3);
+        Judge judge = new Judge(List.of(API), Regions.USUAL, new KeyDigest(1, 2));
         Route route = new Route(0, 0, "us", "us-1");
         for (int i = 0; i < 2.5 * KeyBook.FORGET_ABOVE_KEYS; i++) {
             Arrival arrival = new Arrival(i, i * SECOND / 100, null, i == 0 ? 61 : 1, Map.of("tenant", "t" + i));
@@ -269,7 +305,7 @@ class SimulationTest {
     private Result.PolicyResult overshot(Policy policy, Setup setup, long tokens) {
         run(steady("us", 1, 0), setup, API);
         Decision admitted = answers.get(0).decision();
-        Judge judge = new Judge(List.of(policy), 3);
+        Judge judge = new Judge(List.of(policy), Regions.USUAL, new KeyDigest(1, 2));
         Arrival arrival = new Arrival(0, 0, null, policy.burstTokens() + tokens, ACME);
         judge.close(judge.open(arrival, arrival.fill(new Request()), new Route(0, 0, "us", "us-1")), admitted, 0);
         return judge.policyResults(setup, 2).get(0);

@@ -90,8 +90,12 @@ public final class DemandAllocator {
     private Map<Long, Share> recalls() {
         List<Seat> seated = targets.seated();
         boolean waiting = seated.stream().anyMatch(seat -> seat.served > seat.held.tokens());
-        boolean moveTokens = seated.stream().anyMatch(Seat::needsTokens) || isAboutToOverflow();
-        boolean moveRate = seated.stream().anyMatch(this::lacksRate) || isRefillBeingLost();
+        List<Seat> fillingUp = fillingUp();
+        boolean moveTokens = seated.stream().anyMatch(Seat::needsTokens) || !fillingUp.isEmpty();
+        boolean moveRate = seated.stream().anyMatch(this::lacksRate)
+                || fillingUp.stream().anyMatch(DemandAllocator::hasTooMuchRate)
+                || isRefillBeingLost();
+        Share need = leastNeed();
         boolean moveBurst = moveTokens || moveRate || seated.stream().anyMatch(DemandAllocator::lacksBurst);
         boolean anyPressed =
                 seated.stream().anyMatch(seat -> seat.isPressed() && seat.claim.doubt() < Claim.MOST_DOUBT);
@@ -108,7 +112,7 @@ public final class DemandAllocator {
                         moveTokens && !seat.needsTokens() ? seat.targetTokens : seat.targetBurst);
                 Share cut = seat.held.beyond(keep);
                 // A recall overtakes a grant of the same plan, so that holder is left for the next plan.
-                if (seat.granted().isNone() && ((waiting && cut.tokens() > 0) || isWorthwhile(cut, seat.held))) {
+                if (seat.granted().isNone() && ((waiting && cut.tokens() > 0) || isWorthwhile(cut, seat.held, need))) {
                     recalls.put(seat.claim.holderId(), keep);
                 }
             }
@@ -130,23 +134,43 @@ public final class DemandAllocator {
     private boolean isRefillBeingLost() {
         return targets.total.emptyBurst()
                         > Math.max(Units.MICROS_PER_TOKEN, targets.total.burst() * EMPTY_PART_WHEN_DRAINING)
-                && seats.stream().anyMatch(seat -> seat.isOverflowing() && seat.targetRate < seat.held.rate() / 2);
+                && seats.stream().anyMatch(seat -> seat.isFull() && hasTooMuchRate(seat));
     }
 
-    /** Whether a holder will soon lose refill that the key is likely to miss. */
-    private boolean isAboutToOverflow() {
+    /** The holders that will soon lose refill that the key is likely to miss. */
+    private List<Seat> fillingUp() {
         double demand =
                 targets.active.stream().mapToDouble(seat -> seat.claim.demand()).sum();
         boolean draining = demand > targets.total.rate() * DRAINING_DEMAND;
         long soonNanos = draining ? FULL_SOON_WHEN_DRAINING_NANOS : FULL_SOON_OTHERWISE_NANOS;
-        return targets.total.emptyBurst()
-                        > targets.total.burst() * (draining ? EMPTY_PART_WHEN_DRAINING : EMPTY_PART_OTHERWISE)
-                && targets.seated().stream()
-                        .anyMatch(seat -> seat.held.emptyBurst() < Units.earnedIn(seat.held.rate(), soonNanos));
+        if (targets.total.emptyBurst()
+                <= targets.total.burst() * (draining ? EMPTY_PART_WHEN_DRAINING : EMPTY_PART_OTHERWISE)) {
+            return List.of();
+        }
+        return targets.seated().stream()
+                .filter(seat -> seat.held.emptyBurst() < Units.earnedIn(seat.held.rate(), soonNanos))
+                .toList();
     }
 
-    private static boolean isWorthwhile(Share cut, Share held) {
-        return cut.rate() > held.rate() / WORTHWHILE_PART || cut.burst() > held.burst() / WORTHWHILE_PART;
+    private static boolean hasTooMuchRate(Seat seat) {
+        return seat.held.rate() - Math.max(seat.targetRate, seat.claim.demand())
+                > seat.held.rate() * Math.max(1.0 / UNFAIR_PART_OF_TARGET, seat.isSeated() ? seat.claim.doubt() : 0);
+    }
+
+    /** A cut of this much matters to a holder that is going short, however little it is to the one that gives it. */
+    private Share leastNeed() {
+        long rate = Units.MAX_RATE;
+        long burst = Units.MAX_BURST_MICROS;
+        for (Seat seat : targets.seated()) {
+            rate = lacksRate(seat) ? Math.min(rate, seat.targetRate - seat.held.rate()) : rate;
+            burst = lacksBurst(seat) ? Math.min(burst, seat.targetBurst - seat.held.burst()) : burst;
+        }
+        return new Share(rate / seats.size(), burst / seats.size(), 0);
+    }
+
+    private static boolean isWorthwhile(Share cut, Share held, Share need) {
+        return cut.rate() > Math.min(need.rate(), held.rate() / WORTHWHILE_PART)
+                || cut.burst() > Math.min(need.burst(), held.burst() / WORTHWHILE_PART);
     }
 
     /** Counts as spare only what a later plan would in fact gather, so that no request waits in vain. */

@@ -53,9 +53,9 @@ final class Seat {
                         || held.tokens() <= held.burst() / 2);
     }
 
-    /** Whether refill is being lost in its full bucket. */
-    boolean isOverflowing() {
-        return held.emptyBurst() == 0 && claim.demand() < held.rate() / 4;
+    /** Whether it has room for less than a request, so that refill is being lost. */
+    boolean isFull() {
+        return held.emptyBurst() <= claim.cost();
     }
 
     Share granted() {

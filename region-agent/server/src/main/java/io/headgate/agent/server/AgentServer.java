@@ -35,9 +35,13 @@ public final class AgentServer implements AutoCloseable {
                 .meterRegistry(registry);
         // Listen first: an agent whose port is taken must not have joined the cluster and moved leases.
         Starting starting = new Starting();
+        DecisionIds ids = new DecisionIds();
+        Explanations explanations = new Explanations(() -> starting.limiter, ids);
         HttpListener listener = HttpListener.on(config.http(), registry)
                 .threads(Runtime.getRuntime().availableProcessors())
-                .route(new Route(HttpMethod.POST, "/v1/decisions", new DecisionRoute(() -> starting.limiter)))
+                .route(new Route(HttpMethod.POST, "/v1/decisions", new DecisionRoute(() -> starting.limiter, ids)))
+                .route(new Route(
+                        HttpMethod.GET, "/v1/decisions/{id}", call -> explanations.answer(call.parameter("id"))))
                 .healthy(starting::isHealthy)
                 .ready(starting::isReady)
                 .start();

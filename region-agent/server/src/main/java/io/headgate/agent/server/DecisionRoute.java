@@ -4,10 +4,9 @@ import io.headgate.agent.Decision;
 import io.headgate.agent.Limiter;
 import io.headgate.agent.Request;
 import io.headgate.serving.Answer;
+import io.headgate.serving.Call;
 import io.headgate.serving.Problem;
-import io.headgate.serving.Route;
-import io.netty.buffer.ByteBuf;
-import io.netty.handler.codec.http.HttpRequest;
+import io.headgate.serving.Responder;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.concurrent.FastThreadLocal;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** {@code POST /v1/decisions}. All event loops share this, and each has working memory of its own. */
-final class DecisionRoute implements Route.Handler {
+final class DecisionRoute implements Responder {
     private record Workspace(RequestReader reader, Decision decision, DecisionWriter writer) {}
 
     private static final FastThreadLocal<Workspace> WORKSPACE = new FastThreadLocal<>() {
@@ -27,17 +26,20 @@ final class DecisionRoute implements Route.Handler {
 
     private final Supplier<@Nullable Limiter> limiter;
 
+    private final DecisionIds ids;
+
     /** The limiter is null until the server has started. */
-    DecisionRoute(Supplier<@Nullable Limiter> limiter) {
+    DecisionRoute(Supplier<@Nullable Limiter> limiter, DecisionIds ids) {
+        this.ids = ids;
         this.limiter = limiter;
     }
 
     @Override
-    public Answer handle(HttpRequest http, ByteBuf body) {
+    public Answer respond(Call call) {
         Workspace own = WORKSPACE.get();
         Request request;
         try {
-            request = own.reader().read(body);
+            request = own.reader().read(call.body());
         } catch (BadRequest e) {
             return Problem.of(HttpResponseStatus.BAD_REQUEST, e.detail(), e.field());
         }
@@ -47,8 +49,8 @@ final class DecisionRoute implements Route.Handler {
         }
         CompletableFuture<Decision> late = started.tryAcquireOrWait(request, own.decision());
         return late == null
-                ? own.writer().write(own.decision())
+                ? own.writer().write(own.decision(), ids)
                 : new Answer.Later(
-                        late.thenApply(decision -> WORKSPACE.get().writer().write(decision)));
+                        late.thenApply(decision -> WORKSPACE.get().writer().write(decision, ids)));
     }
 }

@@ -7,8 +7,6 @@ import io.headgate.agent.Reason;
 import io.headgate.serving.Problem;
 import io.headgate.serving.Response;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import java.security.SecureRandom;
-import java.util.HexFormat;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 
@@ -25,17 +23,15 @@ final class DecisionWriter {
     private static final Response.Head ADMITTED = Response.Head.of(HttpResponseStatus.OK, JSON);
     private static final Response.Head LIMITED = Response.Head.of(HttpResponseStatus.TOO_MANY_REQUESTS, JSON);
 
+    private static final Response.Head BLOCKED = Response.Head.of(HttpResponseStatus.FORBIDDEN, JSON);
+
     /** A flood is mostly refusals, so those with a short wait are encoded once. */
     private static final Response.Head[] LIMITED_FOR_SECONDS =
             IntStream.rangeClosed(0, 60).mapToObj(DecisionWriter::limitedFor).toArray(Response.Head[]::new);
 
-    /** An id is this writer's 96 random bits and a count, so that writers share nothing and never collide. */
-    private final String idPrefix = randomHex(12) + "-";
-
     private final StringBuilder json = new StringBuilder(256);
-    private long written;
 
-    Response write(Decision decision) {
+    Response write(Decision decision, DecisionIds ids) {
         if (decision.reason() == Reason.NOT_READY) {
             return NOT_READY;
         }
@@ -49,9 +45,14 @@ final class DecisionWriter {
             // Policy admits no id with a character that JSON escapes.
             json.append(",\"policy_id\":\"").append(policyId).append('"');
         }
-        json.append(",\"decision_id\":\"").append(idPrefix).append(++written);
+        ids.append(json.append(",\"decision_id\":\""), decision.id());
         json.append("\",\"reason\":\"").append(decision.reason().wireName());
         number("\",\"remaining\":", decision.remaining());
+        if (decision.shadowDeniedBy() != null) {
+            json.append(",\"shadow_denied_by\":\"")
+                    .append(decision.shadowDeniedBy())
+                    .append('"');
+        }
         return new Response(head(decision), json.append("}\n").toString().getBytes(ISO_8859_1));
     }
 
@@ -66,6 +67,8 @@ final class DecisionWriter {
     private static Response.Head head(Decision decision) {
         if (decision.allowed()) {
             return ADMITTED;
+        } else if (decision.reason() == Reason.BLOCKED) {
+            return BLOCKED;
         }
         long millis = decision.retryAfterMillis();
         if (millis >= 0) {
@@ -80,11 +83,5 @@ final class DecisionWriter {
 
     private static Response.Head limitedFor(long seconds) {
         return LIMITED.with("retry-after", Long.toString(seconds));
-    }
-
-    private static String randomHex(int bytes) {
-        byte[] random = new byte[bytes];
-        new SecureRandom().nextBytes(random);
-        return HexFormat.of().formatHex(random);
     }
 }

@@ -11,6 +11,10 @@ import io.headgate.agent.scripted.ScriptedCoordinator;
 import io.headgate.agent.scripted.ScriptedCoordinator.Manner;
 import io.headgate.model.Endpoint;
 import io.headgate.model.StartupException;
+import io.headgate.model.policy.Action;
+import io.headgate.model.policy.Policy;
+import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.stream.Event;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -21,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -110,6 +115,29 @@ final class AgentServerTest {
                             + "\"reason\":\"no_policy\",\"remaining\":null}\n");
             assertThat(ids.add(json(response).get("decision_id").asText())).isTrue();
         }
+    }
+
+    @Test
+    void aBlockIs403AndItsExplanationHoldsNoValueOfTheRequest() throws Exception {
+        startReady();
+        Policy block = Policy.of("banned", "user", Action.BLOCK).toBuilder()
+                .key(List.of("mallory"))
+                .build();
+        coordinator.tell(new Event.PoliciesSet(List.of(new PolicyVersion(block, 7))));
+        await(() -> decide("{\"user_id\": \"mallory\", \"cost\": 0}").statusCode() == 403);
+        HttpResponse<String> blocked = decide("{\"user_id\": \"mallory\"}");
+        assertThat(blocked.headers().firstValue("retry-after")).isEmpty();
+        assertThat(blocked.body()).contains("\"reason\":\"blocked\"", "\"policy_id\":\"banned\"");
+
+        String id = json(blocked).get("decision_id").asText();
+        HttpResponse<String> why = get("/v1/decisions/" + id);
+        assertThat(json(why).get("policies"))
+                .map(policy -> policy.get("policy_id").asText() + " " + policy.get("version") + " "
+                        + policy.get("verdict").asText())
+                .containsExactlyInAnyOrder("banned 7 blocked", "user 1 not_consulted");
+        assertThat(why.body()).doesNotContain("mallory");
+        assertThat(Stream.of(id + "000", "x" + id, "7").map(other -> "/v1/decisions/" + other))
+                .allSatisfy(path -> assertThat(get(path).statusCode()).isEqualTo(404));
     }
 
     @Test
