@@ -94,7 +94,9 @@ public final class DemandAllocator {
         boolean moveTokens = seated.stream().anyMatch(Seat::needsTokens) || !fillingUp.isEmpty();
         boolean moveRate = seated.stream().anyMatch(this::lacksRate)
                 || fillingUp.stream().anyMatch(DemandAllocator::hasTooMuchRate)
-                || isRefillBeingLost();
+                || isRefillBeingLost()
+                || (seated.stream().anyMatch(seat -> seat.claim.isSaturated())
+                        && seated.stream().anyMatch(seat -> isFarBelowItsRate(seat.targetRate, seat)));
         Share need = leastNeed();
         boolean moveBurst = moveTokens || moveRate || seated.stream().anyMatch(DemandAllocator::lacksBurst);
         boolean anyPressed =
@@ -153,7 +155,11 @@ public final class DemandAllocator {
     }
 
     private static boolean hasTooMuchRate(Seat seat) {
-        return seat.held.rate() - Math.max(seat.targetRate, seat.claim.demand())
+        return isFarBelowItsRate(Math.max(seat.targetRate, seat.claim.demand()), seat);
+    }
+
+    private static boolean isFarBelowItsRate(long rate, Seat seat) {
+        return seat.held.rate() - rate
                 > seat.held.rate() * Math.max(1.0 / UNFAIR_PART_OF_TARGET, seat.isSeated() ? seat.claim.doubt() : 0);
     }
 
