@@ -115,6 +115,12 @@ class ClusterTest {
 
     @Test
     @Order(10)
+    void aRegionThatFlapsAndRestartsNeverExceedsItsEmergencyBudget() throws IOException, InterruptedException {
+        new EmergencyScenario(RUN).play();
+    }
+
+    @Test
+    @Order(11)
     void noRawCredentialUserOrAddressIsInADataFolderLogOrMetricsPage() throws Exception {
         RUN.cluster().operator().run("ledger", "show", "-o", "json");
         RUN.cluster().operator().run("policy", "list", "-o", "json");

@@ -14,7 +14,6 @@ import io.headgate.simulator.check.Admission;
 import io.headgate.simulator.check.Verdict;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
@@ -161,18 +160,7 @@ final class FaultScenario {
         Verdict verdict = Run.assertCeilingHolds(API, history);
         run.report("requests", history.calls().size(), "");
         run.report("largest overshoot in any interval (negative: room)", verdict.maxOvershoot(), "tokens");
-
-        List<Admission> planted = new ArrayList<>(history.admissions());
-        long justTooMuch = (long) -verdict.maxOvershoot() + 1;
-        planted.add(new Admission(verdict.worst().endNanos(), verdict.worst().endNanos(), justTooMuch));
-        assertThat(API.checker().check(planted).status())
-                .as("with a planted overshoot")
-                .isEqualTo(Verdict.Status.VIOLATED);
-        assertThat(API.checker()
-                        .check(history.where(Call::refused).admissions())
-                        .holds())
-                .as("with nothing admitted")
-                .isFalse();
+        Run.assertCheckerCanFail(API, history);
     }
 
     /** Returns when they began to get it. */

@@ -4,19 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headgate.chaos.cluster.LocalCluster;
+import io.headgate.chaos.history.Ask;
 import io.headgate.chaos.history.Call;
 import io.headgate.chaos.history.History;
 import io.headgate.chaos.workload.Client;
 import io.headgate.chaos.workload.Plan;
+import io.headgate.simulator.check.Admission;
 import io.headgate.simulator.check.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -51,9 +55,7 @@ final class Run implements BeforeAllCallback, AfterAllCallback {
         Plan.writePolicyFile(plans, policyFile);
         cluster = new LocalCluster(folder);
         cluster.start(policyFile);
-        try (Client unrecorded = new Client(cluster.agentAddresses())) {
-            LocalCluster.REGIONS.forEach(region -> awaitPolicies(unrecorded, region));
-        }
+        awaitInEveryRegion(plans.get(0));
         client = new Client(cluster.agentAddresses());
     }
 
@@ -77,6 +79,19 @@ final class Run implements BeforeAllCallback, AfterAllCallback {
         return client;
     }
 
+    /** Adds policies to the running cluster, and waits until every agent has them. */
+    void apply(Plan... more) throws IOException, InterruptedException {
+        Path file = folder.resolve("policies-" + more[0].id() + ".json");
+        Plan.writePolicyFile(List.of(more), file);
+        apply(file, more[0]);
+    }
+
+    /** The same for a file, of whose policies one must be like the plan. */
+    void apply(Path policyFile, Plan plan) throws IOException, InterruptedException {
+        cluster.operator().run("policy", "apply", "-f", policyFile.toString());
+        awaitInEveryRegion(plan);
+    }
+
     /** Prints a figure, and adds it to the run's {@code report.txt}. */
     void report(String figure, double value, String unit) throws IOException {
         report(figure, String.format(Locale.ROOT, "%.2f", value), unit);
@@ -94,9 +109,14 @@ final class Run implements BeforeAllCallback, AfterAllCallback {
 
     /** Fails unless the policy decided every call, and the admissions, of which there must be one, fit its ceiling. */
     static Verdict assertCeilingHolds(Plan plan, History oneKey) {
+        return assertCeilingHolds(plan, oneKey, Set.of("ok"));
+    }
+
+    /** The same, where a request may be admitted for any of these reasons. */
+    static Verdict assertCeilingHolds(Plan plan, History oneKey, Set<String> reasons) {
         // A lost answer may have been an admission, and the checker would not see it.
         assertThat(oneKey.calls().stream()
-                        .filter(call -> !decidedByPolicy(call))
+                        .filter(call -> !call.refused() && !(call.admitted() && reasons.contains(call.reason())))
                         .limit(10))
                 .as("calls that %s did not decide", plan.id())
                 .isEmpty();
@@ -107,18 +127,34 @@ final class Run implements BeforeAllCallback, AfterAllCallback {
         return verdict;
     }
 
-    private static boolean decidedByPolicy(Call call) {
-        return call.refused() || (call.admitted() && call.reason().equals("ok"));
+    /** A history that passed must fail with an overshoot of one token or less, and with its admissions removed. */
+    static void assertCheckerCanFail(Plan plan, History oneKey) {
+        Verdict verdict = plan.checker().check(oneKey.admissions());
+        List<Admission> planted = new ArrayList<>(oneKey.admissions());
+        long justTooMuch = (long) -verdict.maxOvershoot() + 1;
+        planted.add(new Admission(verdict.worst().endNanos(), verdict.worst().endNanos(), justTooMuch));
+        assertThat(plan.checker().check(planted).status())
+                .as("with a planted overshoot")
+                .isEqualTo(Verdict.Status.VIOLATED);
+        assertThat(plan.checker()
+                        .check(oneKey.where(Call::refused).admissions())
+                        .holds())
+                .as("with nothing admitted")
+                .isFalse();
     }
 
     /** An agent is ready once it has any set of policies, even the empty one from before the apply. */
-    private void awaitPolicies(Client probe, String region) {
-        Plan plan = plans.get(0);
+    private void awaitInEveryRegion(Plan plan) {
         // This cost is refused from the policy alone, so the ledger is still untouched when the first test starts.
-        await("policies in " + region)
-                .atMost(PATIENCE)
-                .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(20))
-                .until(() -> probe.call(region, plan.ask("192.0.2.1", plan.burst() + 1)), Call::refused);
+        Ask tooCostly = plan.ask("192.0.2.1", plan.burst() + 1);
+        try (Client unrecorded = new Client(cluster.agentAddresses())) {
+            for (String region : LocalCluster.REGIONS) {
+                await("policies in " + region)
+                        .atMost(PATIENCE)
+                        .pollDelay(Duration.ZERO)
+                        .pollInterval(Duration.ofMillis(20))
+                        .until(() -> unrecorded.call(region, tooCostly), Call::refused);
+            }
+        }
     }
 }

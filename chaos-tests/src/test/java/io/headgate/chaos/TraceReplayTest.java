@@ -4,15 +4,12 @@ import static io.headgate.chaos.cluster.LocalCluster.REGIONS;
 import static io.headgate.chaos.cluster.LocalCluster.ROUND_TRIP;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headgate.chaos.history.Call;
 import io.headgate.chaos.history.History;
 import io.headgate.chaos.trace.Recording;
 import io.headgate.chaos.trace.Replay;
 import io.headgate.chaos.workload.Plan;
-import io.headgate.simulator.check.IdealBucket;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,7 +82,7 @@ class TraceReplayTest {
         long idealCost = 0;
         double maxOvershoot = -plan.burst();
         for (History oneKey : history.byKey().values()) {
-            idealCost += idealAdmittedCost(plan, oneKey);
+            idealCost += oneKey.costAdmittedBy(plan.idealBucket());
             maxOvershoot =
                     Math.max(maxOvershoot, Run.assertCeilingHolds(plan, oneKey).maxOvershoot());
         }
@@ -99,19 +96,5 @@ class TraceReplayTest {
                 100.0 * slow.calls().size() / history.calls().size(),
                 "%");
         RUN.report(plan.id() + ": largest overshoot of any key (negative: room)", maxOvershoot, "tokens");
-    }
-
-    /** The ideal bucket gets each request at the moment it was really sent. */
-    private static long idealAdmittedCost(Plan plan, History oneKey) {
-        IdealBucket ideal = plan.idealBucket();
-        long cost = 0;
-        for (Call call : oneKey.calls().stream()
-                .sorted(Comparator.comparingLong(Call::sentNanos))
-                .toList()) {
-            cost += ideal.admit(call.sentNanos(), call.ask().cost())
-                    ? call.ask().cost()
-                    : 0;
-        }
-        return cost;
     }
 }

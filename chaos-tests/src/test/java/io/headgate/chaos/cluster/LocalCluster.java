@@ -1,5 +1,7 @@
 package io.headgate.chaos.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -86,6 +88,17 @@ public final class LocalCluster implements AutoCloseable {
 
     public Path logs() {
         return folder.resolve("logs");
+    }
+
+    /** The value of the one series of that name and label on a server's metrics page. */
+    public double metric(String server, String name, String label) throws IOException {
+        List<String> series = server(server)
+                .get("/metrics")
+                .lines()
+                .filter(line -> line.startsWith(name + "{") && line.contains(label))
+                .toList();
+        assertThat(series).as("%s with %s in %s", name, label, server).hasSize(1);
+        return Double.parseDouble(series.get(0).substring(series.get(0).lastIndexOf(' ')));
     }
 
     /** Saves every server's metrics page beside its log, and so fails if a server has died. */

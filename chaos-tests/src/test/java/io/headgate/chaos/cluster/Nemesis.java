@@ -16,7 +16,12 @@ public final class Nemesis {
         return System.nanoTime();
     }
 
-    /** Starts a killed server on its old ports and data, and waits until it is ready. */
+    /** SIGTERM: an agent returns its leases. */
+    public void stop(String server) {
+        cluster.server(server).stop();
+    }
+
+    /** Starts a stopped server on its old ports and data, and waits until it is ready. */
     public void restart(String server) throws IOException {
         cluster.server(server).start();
         cluster.server(server).awaitReady();

@@ -30,7 +30,12 @@ public final class Operator {
     public String run(String... command) throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(List.of(command));
         arguments.addAll(List.of("--coordinators", coordinators));
-        Path output = Files.createTempFile(logs, command[0] + "-" + command[1] + "-", ".out");
+        return runAlone(arguments);
+    }
+
+    /** The same, for a command that needs no cluster. */
+    public String runAlone(List<String> arguments) throws IOException, InterruptedException {
+        Path output = Files.createTempFile(logs, arguments.get(0) + "-" + arguments.get(1) + "-", ".out");
         Path log = logs.resolve("operator.log");
         Process process = Program.start(arguments, log, output);
         try {

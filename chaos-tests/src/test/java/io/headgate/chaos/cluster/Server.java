@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** One coordinator or agent process. It keeps its arguments and its log across restarts. */
 final class Server {
@@ -40,6 +41,12 @@ final class Server {
     /** Sends SIGKILL, and returns once the process is gone. */
     void kill() {
         process.destroyForcibly().onExit().join();
+    }
+
+    /** Sends SIGTERM, and returns once the process has shut down. */
+    void stop() {
+        process.destroy();
+        process.onExit().orTimeout(START_TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
     }
 
     void awaitReady() {

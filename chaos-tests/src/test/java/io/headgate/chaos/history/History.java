@@ -3,6 +3,7 @@ package io.headgate.chaos.history;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SequenceWriter;
 import io.headgate.simulator.check.Admission;
+import io.headgate.simulator.check.IdealBucket;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -56,6 +57,18 @@ public record History(List<Call> calls) {
 
     public long admittedCost() {
         return admissions().stream().mapToLong(Admission::cost).sum();
+    }
+
+    /** What the bucket admits of one key's requests, if it gets each at the moment it was really sent. */
+    public long costAdmittedBy(IdealBucket ideal) {
+        long cost = 0;
+        for (Call call :
+                calls.stream().sorted(Comparator.comparingLong(Call::sentNanos)).toList()) {
+            cost += ideal.admit(call.sentNanos(), call.ask().cost())
+                    ? call.ask().cost()
+                    : 0;
+        }
+        return cost;
     }
 
     /** The first admission that starts a window in which at least {@code cost} was admitted. */
