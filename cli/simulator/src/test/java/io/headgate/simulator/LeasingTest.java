@@ -149,7 +149,17 @@ class LeasingTest {
     }
 
     @Test
-    void idleAccountComesHomeAndIsDeleted() {
+void keyThatTakesMuchOfItsSliceAtOnceAndThenLittleCausesNoLeaseMove() {
+rig.apply(PAID);
+SimulatedAgent us = rig.threeRegions().get(0);
+long moves = rig.cluster.coordinators.leaseMoves();
+assertThat(rig.tryAcquire(us, "k", 1_000)).isTrue();
+for (int i = 0; i < 200; i++) { rig.run(0.01); assertThat(rig.tryAcquire(us, "k", 1)).isTrue(); }
+
+assertThat(rig.cluster.coordinators.leaseMoves()).isEqualTo(moves);
+}
+
+@Test void idleAccountComesHomeAndIsDeleted() {
         rig.apply(PAID);
         List<SimulatedAgent> agents = rig.threeRegions();
         rig.spendAll(agents.get(0), "k");

@@ -25,7 +25,7 @@ final class KeyDemand {
     private static final int SATURATED_WITHIN_REQUESTS = 2;
     private static final long JUST_REFUSED_NANOS = 1_000_000_000;
     private static final double PUSHING_STEP = 1.0 / 64;
-    private static final double PUSHING_WHEN_SATURATED = 0.18;
+    private static final double PUSHING_WHEN_SATURATED = 0.21;
 
     final BusyKey busy;
     final AccountId account;
