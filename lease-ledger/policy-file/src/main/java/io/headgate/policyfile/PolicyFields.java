@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The fields of one policy in a file. The model judges the values; this class says where a bad one is. */
 final class PolicyFields {
@@ -35,7 +36,7 @@ final class PolicyFields {
                 });
     }
 
-    PolicyVersion toPolicy() {
+    PolicyVersion toPolicy(@Nullable String defaultId) {
         Map<String, Value> match = match();
         Action action =
                 optional(Field.ACTION).map(value -> value.oneOf(Action.class)).orElse(Action.ENFORCE);
@@ -44,7 +45,10 @@ final class PolicyFields {
         }
         try {
             Policy policy = new Policy(
-                    required(Field.ID, "name the policy, like paid-api").text(),
+                    defaultId != null && optional(Field.ID).isEmpty()
+                            ? defaultId
+                            : required(Field.ID, "name the policy, like paid-api")
+                                    .text(),
                     someTexts(
                             required(Field.SCOPE, "say what gets an allowance of its own, like tenant, ip or global")),
                     narrowing(Field.KEY).map(PolicyFields::someTexts).orElse(List.of()),

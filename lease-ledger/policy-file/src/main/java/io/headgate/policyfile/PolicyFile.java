@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The valid policies of one YAML or JSON file. */
 public final class PolicyFile {
@@ -39,10 +40,19 @@ public final class PolicyFile {
      * @throws PolicyFileException at the first fault
      */
     public static PolicyFile read(String name, InputStream in) throws IOException {
+        return read(name, in, null);
+    }
+
+    /** As {@link #read(String, InputStream)}, but a policy that gives no id has this one. */
+    public static PolicyFile readOne(String name, InputStream in, String id) throws IOException {
+        return read(name, in, id);
+    }
+
+    private static PolicyFile read(String name, InputStream in, @Nullable String defaultId) throws IOException {
         Place whole = Place.of(name);
         PolicyFile file = new PolicyFile();
         for (Value document : Documents.read(in, whole)) {
-            policiesOf(document).forEach(file::add);
+            policiesOf(document).forEach(policy -> file.add(policy, defaultId));
         }
         if (file.entries.isEmpty()) {
             throw whole.error("has no policies; list them under 'policies:'");
@@ -125,9 +135,9 @@ public final class PolicyFile {
         return list.items();
     }
 
-    private void add(Value value) {
+    private void add(Value value, @Nullable String defaultId) {
         PolicyFields fields = new PolicyFields(value);
-        Entry entry = new Entry(fields.toPolicy(), fields, fields.effectiveAt());
+        Entry entry = new Entry(fields.toPolicy(defaultId), fields, fields.effectiveAt());
         String id = entry.policy().id();
         Entry earlier = entries.put(id, entry);
         if (earlier != null) {

@@ -39,6 +39,9 @@ public record Value(Node node, Place place) {
             throw place.error("has no value");
         }
         if (node instanceof ScalarNode scalar) {
+            if (scalar.getValue().codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
+                throw place.error("has half of a surrogate pair, which is not text");
+            }
             return scalar.getValue();
         }
         throw place.error("expected a single value, not " + (isList() ? "a list" : "a mapping"));

@@ -14,7 +14,10 @@ import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
 import io.headgate.model.policy.Rollout;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -170,5 +173,19 @@ class PolicyFileTest {
                 .isEqualTo(file.policies());
         assertThat(Samples.refusal("{id: b, scope: ip, action: block, burst_capacity: 1}"))
                 .contains("burst_capacity: has no meaning with action: block");
+    }
+
+    @Test
+    void idMayComeFromOutsideAndHalfASurrogatePairIsRefused() throws IOException {
+        byte[] body = "{scope: ip, sustained_rate: 1/s, burst_capacity: 1}".getBytes(StandardCharsets.UTF_8);
+
+        assertThat(PolicyFile.readOne("body", new ByteArrayInputStream(body), "a")
+                        .policies()
+                        .get(0)
+                        .policy()
+                        .id())
+                .isEqualTo("a");
+        assertThat(Samples.refusal("{id: b, scope: ip, action: block, owner: \"\\ud800 a\"}"))
+                .contains("owner: has half of a surrogate pair");
     }
 }
