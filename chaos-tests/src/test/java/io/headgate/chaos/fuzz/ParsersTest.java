@@ -13,6 +13,7 @@ import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
 import io.headgate.model.policy.ValuePattern;
 import io.headgate.policyfile.Durations;
+import io.headgate.policyfile.Instants;
 import io.headgate.policyfile.Numbers;
 import io.headgate.policyfile.PolicyFile;
 import io.headgate.policyfile.PolicyFileException;
@@ -61,6 +62,13 @@ class ParsersTest {
             assertThat(rate.microsPerDay()).isPositive();
             assertThat(Rates.parse(Rates.format(rate))).isEqualTo(rate);
         });
+    }
+
+    @Test
+    void instants() throws Exception {
+        Fuzz.text(
+                List.of("2027-03-01T09:00:00Z", "2027-03-01 10:00:00.250+01:00"),
+                text -> Instants.parse(text).toEpochMilli());
     }
 
     @Test
@@ -120,6 +128,11 @@ class ParsersTest {
                 """, """
                 {"policies": [{"id": "a", "version": 3, "scope": "ip", "sustained_rate": "2.5/s", "burst_capacity": 10,
                   "enforcement": "regional", "on_disconnect": {"local": {"rate": "10/s", "burst": 10, "for": "5m"}}}]}
+                """, """
+                policies:
+                  - {id: b, scope: ip, match: {ip: "2001:db8::/32"}, action: block, rollout: {regions: [eu], percent: 2.5}}
+                  - {id: s, scope: tenant, sustained_rate: 1/d, burst_capacity: 5, action: shadow,
+                     effective_at: "2027-03-01T09:00:00Z"}
                 """);
         Fuzz.bytes(samples, PolicyFileException.class, input -> {
             List<PolicyVersion> policies = policiesIn(input);
