@@ -149,17 +149,39 @@ class LeasingTest {
     }
 
     @Test
-void keyThatTakesMuchOfItsSliceAtOnceAndThenLittleCausesNoLeaseMove() {
-rig.apply(PAID);
-SimulatedAgent us = rig.threeRegions().get(0);
-long moves = rig.cluster.coordinators.leaseMoves();
-assertThat(rig.tryAcquire(us, "k", 1_000)).isTrue();
-for (int i = 0; i < 200; i++) { rig.run(0.01); assertThat(rig.tryAcquire(us, "k", 1)).isTrue(); }
+    void keyThatTakesMuchOfItsSliceAtOnceAndThenLittleCausesNoLeaseMove() {
+        rig.apply(PAID);
+        SimulatedAgent us = rig.threeRegions().get(0);
+        long moves = rig.cluster.coordinators.leaseMoves();
+        assertThat(rig.tryAcquire(us, "k", 1_000)).isTrue();
+        for (int i = 0; i < 200; i++) {
+            rig.run(0.01);
+            assertThat(rig.tryAcquire(us, "k", 1)).isTrue();
+        }
 
-assertThat(rig.cluster.coordinators.leaseMoves()).isEqualTo(moves);
-}
+        assertThat(rig.cluster.coordinators.leaseMoves()).isEqualTo(moves);
+    }
 
-@Test void idleAccountComesHomeAndIsDeleted() {
+    @Test
+    void requestIsServedWhileThousandsOfNewOverridesAreStillBeingLeasedOut() {
+        rig.apply(PAID);
+        SimulatedAgent us = rig.threeRegions().get(0);
+        rig.apply(IntStream.range(10_000, 30_000)
+                .mapToObj(i -> Policy.of("o" + i, "tenant", PAID.sustainedRate(), 900).toBuilder()
+                        .key(List.of("t" + i))
+                        .replaces(List.of("p"))
+                        .build())
+                .toArray(Policy[]::new));
+        rig.run(0.05);
+
+        assertThat(rig.ask(us, "t29999", 900))
+                .returns("o29999", Decision::policyId)
+                .returns(true, Decision::allowed)
+                .returns(true, Decision::waited);
+    }
+
+    @Test
+    void idleAccountComesHomeAndIsDeleted() {
         rig.apply(PAID);
         List<SimulatedAgent> agents = rig.threeRegions();
         rig.spendAll(agents.get(0), "k");

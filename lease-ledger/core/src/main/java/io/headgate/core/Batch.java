@@ -18,6 +18,10 @@ final class Batch {
         bytes += estimatedBytes;
     }
 
+    boolean isNearlyFull() {
+        return bytes >= FULL_AT_BYTES - FULL_AT_BYTES / 8;
+    }
+
     boolean isFull() {
         return bytes >= FULL_AT_BYTES;
     }

@@ -37,6 +37,8 @@ import java.util.function.LongUnaryOperator;
  */
 final class Planner {
     private static final int MAX_PLANS_PER_ENTRY = 2_000;
+    private static final Comparator<Watch> SOONEST_FIRST =
+            Comparator.<Watch>comparingLong(watch -> watch.dueAtNanos).thenComparingLong(watch -> watch.order);
     private static final long OUTLOOK_VALID_NANOS = 5_000_000_000L;
 
     /** A new leader leaves accounts alone for this long, unless asked, while their holders find it. */
@@ -45,8 +47,11 @@ final class Planner {
     private final Tables tables;
     private final Sessions sessions;
     private final Map<AccountId, Watch> watches = new HashMap<>();
-    private final NavigableSet<Watch> schedule = new TreeSet<>(
-            Comparator.<Watch>comparingLong(watch -> watch.dueAtNanos).thenComparingLong(watch -> watch.order));
+    private final NavigableSet<Watch> keysDue = new TreeSet<>(SOONEST_FIRST);
+
+    /** Apart, so that no request waits behind the templates of a hundred thousand policies. */
+    private final NavigableSet<Watch> standingDue = new TreeSet<>(SOONEST_FIRST);
+
     private final Set<Watch> inDemand = new LinkedHashSet<>();
     private final Set<Watch> unsettledTemplates = new HashSet<>();
     private final Map<Long, Integer> pendingReturnCounts = new HashMap<>();
@@ -65,7 +70,7 @@ final class Planner {
     }
 
     long nextLookNanos() {
-        return schedule.isEmpty() ? Long.MAX_VALUE : schedule.first().dueAtNanos;
+        return Math.min(firstDueNanos(keysDue), firstDueNanos(standingDue));
     }
 
     boolean standingLeasesSettled() {
@@ -154,27 +159,27 @@ final class Planner {
     }
 
     void plan(Batch batch, long now) {
-        List<Watch> templates = new ArrayList<>();
-        for (int plans = 0; plans < MAX_PLANS_PER_ENTRY && !batch.isFull(); plans++) {
-            if (nextLookNanos() > now) {
-                break;
-            }
-            Watch watch = Objects.requireNonNull(schedule.pollFirst());
-            watch.dueAtNanos = Long.MAX_VALUE;
-            if (!watch.id.isKey()) {
-                templates.add(watch);
-            } else {
-                planAccount(watch, batch, now);
-            }
+        // Room is left for some templates, which come last since forks are drafted from them as they are now.
+        for (int plans = 0;
+                plans < MAX_PLANS_PER_ENTRY && !batch.isNearlyFull() && firstDueNanos(keysDue) <= now;
+                plans++) {
+            planAccount(takeFirst(keysDue), batch, now);
         }
-        // Last, since the forks above were drafted from the templates as they are now.
-        for (Watch watch : templates) {
-            if (batch.isFull()) {
-                lookAt(watch, now);
-            } else {
-                planTemplate(watch, batch, now);
-            }
+        for (int plans = 0;
+                plans < MAX_PLANS_PER_ENTRY && !batch.isFull() && firstDueNanos(standingDue) <= now;
+                plans++) {
+            planTemplate(takeFirst(standingDue), batch, now);
         }
+    }
+
+    private static long firstDueNanos(NavigableSet<Watch> schedule) {
+        return schedule.isEmpty() ? Long.MAX_VALUE : schedule.first().dueAtNanos;
+    }
+
+    private static Watch takeFirst(NavigableSet<Watch> schedule) {
+        Watch watch = Objects.requireNonNull(schedule.pollFirst());
+        watch.dueAtNanos = Long.MAX_VALUE;
+        return watch;
     }
 
     private void planTemplate(Watch watch, Batch batch, long now) {
@@ -212,7 +217,7 @@ final class Planner {
             batch.afterCommit.add(() -> lookAt(watch, now));
         } else if (plan.recalls().isEmpty()) {
             unsettledTemplates.remove(watch);
-            lookAt(watch, now + Math.min(plan.reviewInNanos(), Long.MAX_VALUE - now));
+            lookAt(watch, now + Math.max(1, Math.min(plan.reviewInNanos(), Long.MAX_VALUE - now)));
         } else {
             lookAt(watch, now + Watch.RECALL_OVERDUE_NANOS);
         }
@@ -363,6 +368,7 @@ final class Planner {
 
     private void lookAt(Watch watch, long atNanos) {
         if (atNanos < watch.dueAtNanos) {
+            NavigableSet<Watch> schedule = watch.id.isKey() ? keysDue : standingDue;
             schedule.remove(watch);
             watch.dueAtNanos = atNanos;
             schedule.add(watch);

@@ -7,11 +7,13 @@ import io.headgate.agent.Request;
 import io.headgate.core.Inspector;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
+import io.headgate.model.policy.Rollout;
 import io.headgate.model.view.AgentView;
 import io.headgate.model.view.LedgerView;
 import io.headgate.simulator.cluster.SimulatedAgent;
@@ -90,8 +92,15 @@ public final class Trial {
         apply(randomPolicy(random.nextInt(3) == 0 ? null : policy.onDisconnect()));
     }
 
+    /** A limit that was a block for a while starts anew too. */
     void deleteAndRecreatePolicy() {
-        cluster.coordinators.submit(new Move.DeletePolicy(policy.id()), outcome -> {});
+        if (random.nextInt(3) == 0) {
+            apply(Policy.of(policy.id(), "tenant", Action.BLOCK).toBuilder()
+                    .enforcement(enforcement)
+                    .build());
+        } else {
+            cluster.coordinators.submit(new Move.DeletePolicy(policy.id()), outcome -> {});
+        }
         cluster.timeline.after(random.nextLong(1_000_000_000), this::changePolicy);
     }
 
@@ -137,9 +146,12 @@ public final class Trial {
             return;
         }
         if (move instanceof Move.ApplyPolicies apply) {
-            policy = apply.policies().get(0).policy();
-            referee.changed(policy, deleted, cluster.timeline.nowNanos());
-            deleted = false;
+            Policy next = apply.policies().get(0).policy();
+            if (next.action().hasLimit()) {
+                policy = next;
+                referee.changed(policy, deleted, cluster.timeline.nowNanos());
+            }
+            deleted = !next.action().hasLimit();
         } else if (move instanceof Move.Join join) {
             referee.joined(join.region(), cluster.timeline.nowNanos());
         } else if (move instanceof Move.DeletePolicy) {
@@ -151,9 +163,8 @@ public final class Trial {
 
     private void checkThatCapacityComesHome() {
         cluster.timeline.runFor(LONGEST_FAULT.plusSeconds(2));
-        if (deleted) {
-            apply(policy);
-        }
+        apply(policy.toBuilder().rollout(Rollout.EVERYWHERE).build());
+        cluster.timeline.runFor(Duration.ofSeconds(1));
         for (int seconds = 0; !isHome(); seconds++) {
             if (seconds == MOST_SECONDS_TO_COME_HOME) {
                 fail("capacity is stranded: " + view());
@@ -224,6 +235,10 @@ public final class Trial {
                 .maxWait(Duration.ofSeconds(2))
                 .onDisconnect(mode == null ? randomMode(burst) : mode)
                 .enforcement(enforcement)
+                .rollout(
+                        random.nextInt(6) > 0 || enforcement != Enforcement.GLOBAL
+                                ? Rollout.EVERYWHERE
+                                : new Rollout(REGIONS.subList(0, random.nextInt(1, 3)), Rollout.WHOLE))
                 .build();
     }
 
