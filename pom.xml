@@ -56,6 +56,16 @@
       </dependency>
       <dependency>
         <groupId>io.headgate</groupId>
+        <artifactId>headgate-tls</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headgate</groupId>
+        <artifactId>headgate-certificates</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headgate</groupId>
         <artifactId>headgate-coordinator</artifactId>
         <version>${project.version}</version>
       </dependency>

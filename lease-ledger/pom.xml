@@ -18,6 +18,8 @@
     <module>protocol</module>
     <module>core</module>
     <module>policy-file</module>
+    <module>tls</module>
+    <module>certificates</module>
     <module>serving</module>
   </modules>
 </project>

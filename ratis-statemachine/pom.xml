@@ -72,6 +72,11 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.headgate</groupId>
+      <artifactId>headgate-certificates</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -92,6 +97,8 @@
                   </excludes>
                   <includes>
                     <include>io.headgate:headgate-model</include>
+                    <include>io.headgate:headgate-tls</include>
+                    <include>io.headgate:headgate-certificates:*:*:test</include>
                     <include>io.headgate:headgate-core</include>
                     <include>io.headgate:headgate-protocol</include>
                     <include>io.headgate:headgate-policy-file</include>

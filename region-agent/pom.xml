@@ -38,6 +38,7 @@
                   </excludes>
                   <includes>
                     <include>io.headgate:headgate-model</include>
+                    <include>io.headgate:headgate-tls</include>
                     <include>io.headgate:headgate-protocol</include>
                     <include>io.headgate:headgate-serving</include>
                     <include>io.headgate:headgate-limiter</include>

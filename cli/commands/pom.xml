@@ -36,6 +36,10 @@
       <artifactId>headgate-simulator</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.headgate</groupId>
+      <artifactId>headgate-certificates</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -18,6 +18,10 @@
       <artifactId>headgate-model</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.headgate</groupId>
+      <artifactId>headgate-tls</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
     </dependency>
@@ -65,6 +69,7 @@
                   </excludes>
                   <includes>
                     <include>io.headgate:headgate-model</include>
+                    <include>io.headgate:headgate-tls</include>
                   </includes>
                 </bannedDependencies>
               </rules>

@@ -18,6 +18,10 @@
       <artifactId>headgate-model</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.headgate</groupId>
+      <artifactId>headgate-tls</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>
     </dependency>
@@ -59,6 +63,11 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.headgate</groupId>
+      <artifactId>headgate-certificates</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -79,6 +88,8 @@
                   </excludes>
                   <includes>
                     <include>io.headgate:headgate-model</include>
+                    <include>io.headgate:headgate-tls</include>
+                    <include>io.headgate:headgate-certificates:*:*:test</include>
                   </includes>
                 </bannedDependencies>
               </rules>

@@ -2,10 +2,13 @@ package io.headgate.coordinator;
 
 import io.headgate.coordinator.raft.RaftNode;
 import io.headgate.coordinator.raft.RaftSettings;
+import io.headgate.coordinator.rpc.Doorway;
 import io.headgate.coordinator.rpc.Services;
 import io.headgate.coordinator.storage.DataFolder;
 import io.headgate.model.Endpoint;
+import io.headgate.serving.Expiry;
 import io.headgate.serving.HttpListener;
+import io.headgate.serving.Port;
 import io.headgate.serving.Transport;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -18,7 +21,7 @@ import java.util.Deque;
 public final class Coordinator implements AutoCloseable {
     private final RaftNode node;
     private final Endpoint listenAddress;
-    private final Endpoint httpAddress;
+    private final HttpListener http;
     private final Deque<Runnable> closers;
 
     private Coordinator(CoordinatorConfig config, Tuning tuning, Deque<Runnable> closers) {
@@ -30,9 +33,15 @@ public final class Coordinator implements AutoCloseable {
 
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         closers.push(registry::close);
+        Doorway listenDoor = new Doorway("grpc", config.listenPort(), tuning.caps());
+        closers.push(listenDoor::close);
+        Port raftPort = config.raftPort(config.id());
+        Doorway raftDoor = new Doorway("raft", raftPort, tuning.caps());
+        closers.push(raftDoor::close);
         RaftSettings raft = new RaftSettings(
                 config.id(),
                 config.peers(),
+                raftPort.tls(),
                 tuning.snapshotEveryEntries(),
                 tuning.snapshotEveryBytes(),
                 tuning.logSegmentBytes());
@@ -41,19 +50,20 @@ public final class Coordinator implements AutoCloseable {
 
         // Every port is tried before the folder is written to.
         checkFree(raft.address());
-        HttpListener http = HttpListener.on(config.http(), registry)
-                .healthy(node::isHealthy)
-                .ready(node::isReady)
-                .start();
-        closers.push(http::close);
-        httpAddress = http.address();
         Services services = new Services(node, config.peers(), tuning.caps(), registry);
         closers.push(services::close);
-        listenAddress = services.listen(config.listen());
+        HttpListener.Builder options = HttpListener.on(config.httpPort(), registry)
+                .scrapers(credential -> node.identifyLocally(credential).isPresent())
+                .healthy(node::isHealthy)
+                .ready(node::isReady);
+        http = options.start();
+        closers.push(http::close);
+        listenAddress = services.listen(listenDoor);
+        Expiry.report(config.security().tls(), registry);
 
         node.checkPeers();
         folder.claim();
-        node.start(services.forPeers(), services::followLeader);
+        node.start(services.forPeers(raftDoor), services::followLeader);
     }
 
     /**
@@ -80,7 +90,11 @@ public final class Coordinator implements AutoCloseable {
     }
 
     public Endpoint httpAddress() {
-        return httpAddress;
+        return http.address();
+    }
+
+    public String httpUrl() {
+        return http.url();
     }
 
     /** Whether it can serve agents now, as the leader or by forwarding to one. */
@@ -98,7 +112,7 @@ public final class Coordinator implements AutoCloseable {
     /** Ratis binds its port only after it has written to the folder. */
     private static void checkFree(Endpoint address) {
         try (ServerSocket probe = new ServerSocket()) {
-            probe.bind(address.loopbackAddress());
+            probe.bind(address.socketAddress());
         } catch (IOException e) {
             throw Transport.cannotListen(address, e);
         }

@@ -2,11 +2,13 @@ package io.headgate.coordinator;
 
 import io.headgate.model.Endpoint;
 import io.headgate.model.StartupException;
+import io.headgate.serving.Port;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -17,15 +19,37 @@ import java.util.stream.Stream;
  *
  * @param peers the Raft address of every member, this one included, as this node dials it
  * @param listen gRPC, for agents and operator commands
- * @param http health, readiness and metrics
+ * @param http the admin API, health, readiness and metrics
  */
-public record CoordinatorConfig(String id, Map<String, Endpoint> peers, Endpoint listen, Endpoint http, Path dataDir) {
+public record CoordinatorConfig(
+        String id, Map<String, Endpoint> peers, Endpoint listen, Endpoint http, Path dataDir, Security security) {
     public static final int MAX_PEERS = 5;
 
     private static final Pattern ID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
 
     public CoordinatorConfig {
         peers = Collections.unmodifiableMap(new TreeMap<>(peers));
+    }
+
+    /** A coordinator on loopback that asks for no credentials. */
+    public CoordinatorConfig(String id, Map<String, Endpoint> peers, Endpoint listen, Endpoint http, Path dataDir) {
+        this(id, peers, listen, http, dataDir, Security.NONE);
+    }
+
+    Port listenPort() {
+        return Port.of(listen, security.tls(), security.trustsListen(), "--trust-listen-network");
+    }
+
+    Port httpPort() {
+        return Port.of(http, security.tls(), security.trustsHttp(), "--trust-http-network");
+    }
+
+    Port raftPort(String peer) {
+        return Port.of(
+                Objects.requireNonNull(peers.get(peer)),
+                security.tls(),
+                security.trustsPeers(),
+                "--trust-peer-network");
     }
 
     /** Throws {@link StartupException} unless the parts fit together. */
@@ -39,19 +63,24 @@ public record CoordinatorConfig(String id, Map<String, Endpoint> peers, Endpoint
         require(
                 peers.containsKey(id),
                 "--id " + id + " is not in --peers, which names " + String.join(", ", peers.keySet()));
+        if (security.tls() != null) {
+            security.tls().checkIsCoordinator();
+        }
         Map<InetSocketAddress, String> uses = new HashMap<>();
         peers.forEach((peer, address) -> {
             require(
                     address.port() != 0 || peers.size() == 1,
                     "--peers gives " + peer + " port 0, where the others could not find it");
-            reserve(uses, address, peer + " in --peers");
+            reserve(uses, raftPort(peer), peer + " in --peers");
         });
-        reserve(uses, listen, "--listen");
-        reserve(uses, http, "--http");
+        reserve(uses, listenPort(), "--listen");
+        reserve(uses, httpPort(), "--http");
     }
 
-    private static void reserve(Map<InetSocketAddress, String> uses, Endpoint address, String use) {
-        String other = uses.put(address.loopbackAddress(), use);
+    private static void reserve(Map<InetSocketAddress, String> uses, Port port, String use) {
+        Endpoint address = port.address();
+        // Another member's name need not resolve until that member starts.
+        String other = uses.put(new InetSocketAddress(address.host(), address.port()), use);
         require(other == null || address.port() == 0, address + " is given to both " + other + " and " + use);
     }
 

@@ -15,6 +15,8 @@ import io.headgate.coordinator.rpc.CallCaps;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.protocol.AdminClient;
 import io.headgate.protocol.LeaseService;
+import java.io.IOException;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -36,7 +38,7 @@ class CallCapsTest {
 
     @Test
     void aStreamPastTheCapIsRefusedUntilOneEnds() {
-        try (Coordinator node = start(new CallCaps(1, 8, 1 << 20, PATIENCE));
+        try (Coordinator node = start(new CallCaps(8, 1, 8, 1 << 20, PATIENCE));
                 AdminClient admin = admin(node)) {
             try (TestAgent first = TestAgent.join(node, 1);
                     TestAgent second = TestAgent.dial(node)) {
@@ -53,8 +55,36 @@ class CallCapsTest {
     }
 
     @Test
+    void aConnectionPastTheCapIsClosedUntilOneEnds() throws IOException {
+        try (Coordinator node = start(new CallCaps(1, 8, 8, 1 << 20, PATIENCE))) {
+            try (TestAgent first = TestAgent.join(node, 1);
+                    Socket second = connect(node)) {
+                assertThat(second.getInputStream().read()).isEqualTo(-1);
+                first.heartbeat(2);
+            }
+            TestAgent.join(node, 3).close();
+        }
+    }
+
+    @Test
+    void aConnectionThatNeverShakesHandsIsClosed() throws IOException {
+        try (Coordinator node = start(new CallCaps(8, 8, 8, 1 << 20, Duration.ofMillis(50)));
+                Socket silent = connect(node)) {
+            silent.getInputStream().readAllBytes();
+            assertThat(silent.getInputStream().read()).isEqualTo(-1);
+        }
+    }
+
+    private static Socket connect(Coordinator node) throws IOException {
+        Socket socket =
+                new Socket(node.listenAddress().host(), node.listenAddress().port());
+        socket.setSoTimeout((int) PATIENCE.toMillis());
+        return socket;
+    }
+
+    @Test
     void anAdminCallPastTheCapIsRefused() {
-        try (Coordinator node = start(new CallCaps(1, 0, 1 << 20, PATIENCE));
+        try (Coordinator node = start(new CallCaps(8, 1, 0, 1 << 20, PATIENCE));
                 AdminClient admin = new AdminClient(List.of(node.listenAddress()), Duration.ofMillis(200))) {
             eventually()
                     .untilAsserted(() ->
@@ -64,7 +94,7 @@ class CallCapsTest {
 
     @Test
     void aStreamThatSaysNoHelloIsClosed() {
-        try (Coordinator node = start(new CallCaps(8, 8, 1 << 20, Duration.ofMillis(50)));
+        try (Coordinator node = start(new CallCaps(8, 8, 8, 1 << 20, Duration.ofMillis(50)));
                 TestAgent silent = TestAgent.dial(node);
                 TestAgent confused =
                         TestAgent.dial(node).send(new AgentMessage.Report(1, 0, null, List.of(), List.of(), false))) {
@@ -75,7 +105,7 @@ class CallCapsTest {
 
     @Test
     void anAgentThatStopsReadingIsLetGo() {
-        try (Coordinator node = start(new CallCaps(8, 8, 100_000, PATIENCE));
+        try (Coordinator node = start(new CallCaps(8, 8, 8, 100_000, PATIENCE));
                 AdminClient admin = admin(node);
                 TestAgent deaf = TestAgent.dialWithoutReading(node).send(TestAgent.hello(1))) {
             eventually().until(() -> !admin.clusterStatus().agents().isEmpty());

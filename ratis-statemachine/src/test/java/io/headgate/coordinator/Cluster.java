@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.model.Endpoint;
 import io.headgate.protocol.AdminClient;
+import io.headgate.protocol.Dialer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -28,9 +29,20 @@ final class Cluster implements AutoCloseable {
     private final Map<List<String>, Wire> wires = new HashMap<>();
     private final List<String> halts = new CopyOnWriteArrayList<>();
     private final Tuning tuning;
+    private final Dialer operator;
     private boolean haltExpected;
 
     Cluster(Path folder, Function<Consumer<String>, Tuning> tuning) throws IOException {
+        this(folder, tuning, id -> Security.NONE, Dialer.PLAIN);
+    }
+
+    Cluster(
+            Path folder,
+            Function<Consumer<String>, Tuning> tuning,
+            Function<String, Security> security,
+            Dialer operator)
+            throws IOException {
+        this.operator = operator;
         this.tuning = tuning.apply(halts::add);
         Map<String, Endpoint> raft = IDS.stream().collect(Collectors.toMap(id -> id, id -> freePort()));
         for (String id : IDS) {
@@ -40,7 +52,8 @@ final class Cluster implements AutoCloseable {
                 wires.put(List.of(id, other), wire);
                 peers.put(other, wire.address());
             }
-            configs.put(id, new CoordinatorConfig(id, peers, ANY_PORT, ANY_PORT, folder.resolve(id)));
+            configs.put(
+                    id, new CoordinatorConfig(id, peers, ANY_PORT, ANY_PORT, folder.resolve(id), security.apply(id)));
         }
         IDS.forEach(this::start);
     }
@@ -57,6 +70,10 @@ final class Cluster implements AutoCloseable {
         return configs.get(id).dataDir();
     }
 
+    Endpoint raftAddress(String id) {
+        return configs.get(id).peers().get(id);
+    }
+
     void start(String id) {
         running.put(id, Coordinator.start(configs.get(id), tuning));
     }
@@ -66,7 +83,7 @@ final class Cluster implements AutoCloseable {
     }
 
     <T> T ask(String id, Function<AdminClient, T> call) {
-        try (AdminClient admin = admin(node(id))) {
+        try (AdminClient admin = new AdminClient(List.of(node(id).listenAddress()), Fixtures.PATIENCE, operator)) {
             return call.apply(admin);
         }
     }

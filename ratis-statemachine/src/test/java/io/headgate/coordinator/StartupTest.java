@@ -61,7 +61,7 @@ class StartupTest {
     @Test
     void noListenerMayGoBeyondLoopback() throws IOException {
         for (CoordinatorConfig config : eachListenerOn(new Endpoint("0.0.0.0", 0))) {
-            assertRefused(config, "cannot listen on 0.0.0.0:0: listeners have no authentication");
+            assertRefused(config, "0.0.0.0:0 is beyond loopback, where TLS and credentials are needed");
         }
     }
 

@@ -8,11 +8,11 @@ import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
-import io.grpc.netty.NettyChannelBuilder;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.Event;
 import io.headgate.model.stream.Heartbeat;
 import io.headgate.model.stream.LeaderMessage;
+import io.headgate.protocol.Dialer;
 import io.headgate.protocol.LeaseService;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -28,9 +28,8 @@ final class TestAgent implements AutoCloseable {
     private final ManagedChannel channel;
     private final ClientCall<byte[], LeaderMessage> call;
 
-    private TestAgent(Coordinator node) {
-        channel = NettyChannelBuilder.forAddress(node.listenAddress().loopbackAddress())
-                .usePlaintext()
+    private TestAgent(Coordinator node, Dialer dialer) {
+        channel = dialer.channelTo(node.listenAddress())
                 .flowControlWindow(64 << 10)
                 .build();
         call = channel.newCall(
@@ -53,16 +52,24 @@ final class TestAgent implements AutoCloseable {
     }
 
     static TestAgent dial(Coordinator node) {
-        return new TestAgent(node).read();
+        return dial(node, Dialer.PLAIN);
+    }
+
+    static TestAgent dial(Coordinator node, Dialer dialer) {
+        return new TestAgent(node, dialer).read();
     }
 
     static TestAgent dialWithoutReading(Coordinator node) {
-        return new TestAgent(node);
+        return new TestAgent(node, Dialer.PLAIN);
     }
 
     /** Joins as a new holder, trying again while there is no leader, and waits until it has its standing leases. */
     static TestAgent join(Coordinator node, long nonce) {
-        return greet(node, hello(nonce));
+        return join(node, nonce, Dialer.PLAIN);
+    }
+
+    static TestAgent join(Coordinator node, long nonce, Dialer dialer) {
+        return greet(node, dialer, hello(nonce));
     }
 
     static AgentMessage.Hello hello(long nonce) {
@@ -72,14 +79,16 @@ final class TestAgent implements AutoCloseable {
     /** Carries on from the last event received, on a new stream. */
     TestAgent resumeAt(Coordinator node) {
         return greet(
-                node, new AgentMessage.Hello(last().nonce(), last().holderId(), "eu", "resumed", appliedSequence(), 1));
+                node,
+                Dialer.PLAIN,
+                new AgentMessage.Hello(last().nonce(), last().holderId(), "eu", "resumed", appliedSequence(), 1));
     }
 
-    private static TestAgent greet(Coordinator node, AgentMessage.Hello hello) {
+    private static TestAgent greet(Coordinator node, Dialer dialer, AgentMessage.Hello hello) {
         return eventually()
                 .until(
                         () -> {
-                            TestAgent agent = dial(node).send(hello);
+                            TestAgent agent = dial(node, dialer).send(hello);
                             eventually().until(() -> agent.ended.isDone() || agent.isSettled());
                             if (!agent.isSettled()) {
                                 agent.close();

@@ -2,6 +2,7 @@ package io.headgate.cli;
 
 import io.headgate.policyfile.Durations;
 import io.headgate.protocol.AdminClient;
+import io.headgate.protocol.Dialer;
 import java.time.Duration;
 import java.util.function.Function;
 import picocli.CommandLine.Mixin;
@@ -21,11 +22,17 @@ final class AdminOptions {
             description = "How long to keep trying the coordinators. Default: ${DEFAULT-VALUE}.")
     private Duration timeout;
 
+    @Mixin
+    private TlsOptions tls;
+
+    @Mixin
+    private TokenOptions token;
+
     AdminClient connect() {
         if (timeout.isZero() || timeout.compareTo(MAX_TIMEOUT) > 0) {
             throw new BadInputException("--timeout must be from 1ms to " + Durations.format(MAX_TIMEOUT));
         }
-        return new AdminClient(coordinators.addresses(), timeout);
+        return new AdminClient(coordinators.addresses(), timeout, new Dialer(tls.load(), token.load()));
     }
 
     <T> T call(Function<AdminClient, T> call) {

@@ -4,6 +4,7 @@ import io.headgate.agent.Limiter;
 import io.headgate.agent.server.AgentServer;
 import io.headgate.agent.server.AgentServerConfig;
 import io.headgate.model.Endpoint;
+import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -46,19 +47,39 @@ final class AgentCommand implements Runnable {
             description = "The most keys to keep in memory for each policy. Default: ${DEFAULT-VALUE}.")
     private int maxTrackedKeys;
 
+    @Option(
+            names = "--max-policy-age",
+            paramLabel = "DURATION",
+            defaultValue = "24h",
+            description = "Refuse every request after so long without a coordinator. Default: ${DEFAULT-VALUE}.")
+    private Duration maxPolicyAge;
+
+    @Mixin
+    private TlsOptions tls;
+
+    @Mixin
+    private TokenOptions token;
+
+    @Option(
+            names = "--trust-http-network",
+            description = "Serve --http with no TLS and no credentials, even beyond loopback.")
+    private boolean trustsHttp;
+
     @Override
     public void run() {
         if (maxTrackedKeys < 1) {
             throw new BadInputException("--max-tracked-keys must be at least 1");
         }
+        AgentServerConfig config = new AgentServerConfig(
+                region,
+                coordinators.addresses(),
+                http,
+                maxTrackedKeys,
+                maxPolicyAge,
+                new AgentServerConfig.Security(tls.load(), token.load(), trustsHttp));
         Services.runUntilStopped(command, services -> {
-            AgentServer agent = services.start(() -> BadInputException.ifRefused(
-                    "",
-                    () -> AgentServer.start(
-                            new AgentServerConfig(region, coordinators.addresses(), http, maxTrackedKeys))));
-            command.commandLine()
-                    .getOut()
-                    .println("Agent for " + region + " is listening on http://" + agent.httpAddress());
+            AgentServer agent = services.start(() -> BadInputException.ifRefused("", () -> AgentServer.start(config)));
+            command.commandLine().getOut().println("Agent for " + region + " is listening on " + agent.httpUrl());
         });
     }
 }

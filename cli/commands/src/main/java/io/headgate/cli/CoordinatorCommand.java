@@ -2,12 +2,14 @@ package io.headgate.cli;
 
 import io.headgate.coordinator.Coordinator;
 import io.headgate.coordinator.CoordinatorConfig;
+import io.headgate.coordinator.Security;
 import io.headgate.model.Endpoint;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -47,7 +49,7 @@ final class CoordinatorCommand implements Runnable {
             names = "--http",
             paramLabel = "HOST:PORT",
             defaultValue = Defaults.COORDINATOR_HTTP,
-            description = "For health and metrics. Default: ${DEFAULT-VALUE}.")
+            description = "For the admin API, health and metrics. Default: ${DEFAULT-VALUE}.")
     private Endpoint http;
 
     @Option(
@@ -57,15 +59,35 @@ final class CoordinatorCommand implements Runnable {
             description = "This coordinator's own folder for the ledger.")
     private Path dataDir;
 
+    @Mixin
+    private TlsOptions tls;
+
+    @Option(
+            names = "--trust-listen-network",
+            description = "Serve --listen with no TLS and no credentials, even beyond loopback.")
+    private boolean trustsListen;
+
+    @Option(names = "--trust-http-network", description = "The same for --http.")
+    private boolean trustsHttp;
+
+    @Option(names = "--trust-peer-network", description = "The same for Raft. Give it to every coordinator or to none.")
+    private boolean trustsPeers;
+
     @Override
     public void run() {
-        CoordinatorConfig config = new CoordinatorConfig(id, peersById(), listen, http, dataDir);
+        CoordinatorConfig config = new CoordinatorConfig(
+                id,
+                peersById(),
+                listen,
+                http,
+                dataDir,
+                new Security(tls.load(), trustsListen, trustsHttp, trustsPeers));
         Services.runUntilStopped(command, services -> {
             Coordinator coordinator = services.start(() -> Coordinator.start(config));
             command.commandLine()
                     .getOut()
-                    .println("Coordinator " + id + " is listening on " + coordinator.listenAddress() + " and http://"
-                            + coordinator.httpAddress());
+                    .println("Coordinator " + id + " is listening on " + coordinator.listenAddress() + " and "
+                            + coordinator.httpUrl());
         });
     }
 

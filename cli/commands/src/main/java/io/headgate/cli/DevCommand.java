@@ -82,6 +82,8 @@ final class DevCommand implements Runnable {
         List<PolicyVersion> given = policyFile == null
                 ? List.of()
                 : PolicySource.read(policyFile, command).policies();
+        // It has no credentials to ask for, and none of the options that a coordinator would suggest.
+        List.of(listen, http).forEach(Endpoint::loopbackAddress);
         Map<String, Endpoint> agentAddresses = freeAgentAddresses();
         System.setProperty(LOG_LEVEL, System.getProperty(LOG_LEVEL, "warn"));
         Services.runUntilStopped(command, services -> {

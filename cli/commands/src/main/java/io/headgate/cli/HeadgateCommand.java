@@ -18,6 +18,7 @@ import picocli.CommandLine.ScopeType;
             PolicyCommand.class,
             LedgerCommand.class,
             ClusterCommand.class,
+            CertsCommand.class,
             SimulateCommand.class
         },
         footer = {

@@ -28,14 +28,28 @@ public record Endpoint(String host, int port) {
         return Arrays.stream(commaSeparated.split(",", -1)).map(Endpoint::parse).toList();
     }
 
-    /** The address to listen on. Nothing is authenticated, so any address beyond loopback is refused. */
-    public InetSocketAddress loopbackAddress() {
+    /** Whether the host resolves to this machine's loopback. It may wait for a name server. */
+    public boolean isLoopback() {
         InetSocketAddress address = new InetSocketAddress(host, port);
-        if (address.isUnresolved() || !address.getAddress().isLoopbackAddress()) {
-            throw new StartupException("cannot listen on " + this
-                    + ": listeners have no authentication, so use a loopback address such as 127.0.0.1");
+        return !address.isUnresolved() && address.getAddress().isLoopbackAddress();
+    }
+
+    /** The address to listen on. */
+    public InetSocketAddress socketAddress() {
+        InetSocketAddress address = new InetSocketAddress(host, port);
+        if (address.isUnresolved()) {
+            throw new StartupException("cannot listen on " + this + ": no such host");
         }
         return address;
+    }
+
+    /** The address for a listener that has no authentication, which must not be beyond loopback. */
+    public InetSocketAddress loopbackAddress() {
+        if (!isLoopback()) {
+            throw new StartupException("cannot listen on " + this
+                    + ": this listener has no authentication, so use a loopback address such as 127.0.0.1");
+        }
+        return socketAddress();
     }
 
     @Override

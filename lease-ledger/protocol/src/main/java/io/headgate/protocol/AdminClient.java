@@ -7,7 +7,6 @@ import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.ClientCalls;
 import io.headgate.model.Endpoint;
 import io.headgate.model.log.Outcome;
@@ -39,15 +38,24 @@ public final class AdminClient implements AutoCloseable {
     private final List<Endpoint> coordinators;
     private final List<ManagedChannel> channels;
     private final Duration timeout;
+    private final Dialer dialer;
     private volatile int lastAnswered;
 
     public AdminClient(List<Endpoint> coordinators, Duration timeout) {
+        this(coordinators, timeout, Dialer.PLAIN);
+    }
+
+    public AdminClient(List<Endpoint> coordinators, Duration timeout, Dialer dialer) {
         if (coordinators.isEmpty() || timeout.isNegative() || timeout.isZero()) {
             throw new IllegalArgumentException("an admin client needs a coordinator's address and a positive timeout");
         }
         this.coordinators = List.copyOf(coordinators);
         this.timeout = timeout;
-        this.channels = coordinators.stream().map(AdminClient::channelTo).toList();
+        this.dialer = dialer;
+        dialer.check(coordinators);
+        this.channels = coordinators.stream()
+                .map(each -> dialer.channelTo(each).build())
+                .toList();
     }
 
     /** Creates or changes these policies, all or none. */
@@ -86,14 +94,6 @@ public final class AdminClient implements AutoCloseable {
     @Override
     public void close() {
         channels.forEach(ManagedChannel::shutdownNow);
-    }
-
-    private static ManagedChannel channelTo(Endpoint coordinator) {
-        return NettyChannelBuilder.forAddress(coordinator.host(), coordinator.port())
-                .usePlaintext()
-                .disableRetry()
-                .maxInboundMessageSize(LeaseService.MAX_MESSAGE_BYTES)
-                .build();
     }
 
     /** One call, through all of its attempts. It belongs to the calling thread. */
@@ -185,7 +185,11 @@ public final class AdminClient implements AutoCloseable {
         }
     }
 
-    private static String describe(Status status) {
+    private String describe(Status status) {
+        String explanation = dialer.explain(status);
+        if (explanation != null) {
+            return explanation;
+        }
         if (status.getCause() instanceof ConnectException) {
             return "cannot connect";
         }

@@ -32,7 +32,7 @@ public final class AdminException extends RuntimeException {
             return code;
         }
 
-        static Kind of(Status.Code code) {
+        public static Kind of(Status.Code code) {
             if (code == Status.Code.RESOURCE_EXHAUSTED) {
                 // gRPC's own answer to a message over the cap, which no retry would mend.
                 return INVALID;

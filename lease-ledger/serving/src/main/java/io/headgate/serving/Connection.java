@@ -29,30 +29,36 @@ final class Connection extends ChannelInboundHandlerAdapter {
     /** Timeouts are counted in ticks, so that a request costs no clock reading and no timer. */
     private static final int TICKS_PER_REQUEST_TIMEOUT = 4;
 
+    /** What all the connections of a listener have in common. */
+    record Shared(Router router, Caps caps, LateAnswers late, BodyBudget budget) {}
+
     private final SocketChannel channel;
     private final Router router;
     private final Caps caps;
     private final PausingDecoder decoder;
     private final Outbox outbox;
     private final long tickNanos;
-    private final Client client = new Client();
+    private final Client client;
+    private final BodyBudget budget;
 
     private @Nullable HttpRequest request;
     private @Nullable ByteBuf bodySoFar;
     private long idleTicks;
     private long stalledTicks;
 
-    private Connection(SocketChannel channel, Router router, Caps caps, LateAnswers late) {
+    private Connection(SocketChannel channel, Client client, Shared shared) {
         this.channel = channel;
-        this.router = router;
-        this.caps = caps;
+        this.client = client;
+        this.router = shared.router();
+        this.caps = shared.caps();
+        this.budget = shared.budget();
         this.decoder = new PausingDecoder(channel, caps);
-        this.outbox = new Outbox(channel, late, this::applyBackPressure);
+        this.outbox = new Outbox(channel, shared.late(), this::applyBackPressure);
         this.tickNanos = caps.requestTimeout().toNanos() / TICKS_PER_REQUEST_TIMEOUT;
     }
 
-    static Connection open(SocketChannel channel, Router router, Caps caps, LateAnswers late) {
-        Connection connection = new Connection(channel, router, caps, late);
+    static Connection open(SocketChannel channel, Client client, Shared shared) {
+        Connection connection = new Connection(channel, client, shared);
         channel.pipeline().addLast(connection.decoder, connection);
         Future<?> ticks = channel.eventLoop()
                 .scheduleWithFixedDelay(
@@ -103,7 +109,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (!(cause instanceof IOException)) {
+        // A failure of TLS comes wrapped.
+        if (!(cause instanceof IOException || cause.getCause() instanceof IOException)) {
             LOG.warn("Closing an HTTP connection", cause);
         }
         channel.close();
@@ -131,6 +138,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
                 bodyTooLarge();
                 return;
             }
+            if (!budget.take(body.readableBytes())) {
+                refuse(HttpResponseStatus.SERVICE_UNAVAILABLE, "too many large requests are arriving; try again");
+                return;
+            }
             body = bodySoFar.writeBytes(body);
         }
         if (last) {
@@ -152,8 +163,11 @@ final class Connection extends ChannelInboundHandlerAdapter {
     }
 
     private void dropBody() {
-        ReferenceCountUtil.release(bodySoFar);
-        bodySoFar = null;
+        if (bodySoFar != null) {
+            budget.giveBack(bodySoFar.writerIndex());
+            bodySoFar.release();
+            bodySoFar = null;
+        }
     }
 
     private void applyBackPressure() {
@@ -182,6 +196,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
     }
 
     private void tick() {
+        if (client.hasLostTrust()) {
+            channel.close();
+            return;
+        }
         boolean notReading = !channel.isWritable() || decoder.isDiscarding();
         if (outbox.owed() > 0 && channel.isWritable()) {
             return; // The client is waiting for us.

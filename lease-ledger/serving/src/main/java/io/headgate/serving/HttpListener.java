@@ -2,6 +2,7 @@ package io.headgate.serving;
 
 import io.headgate.model.Endpoint;
 import io.headgate.model.StartupException;
+import io.headgate.model.access.Credential;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.bootstrap.ServerBootstrap;
@@ -16,6 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** An HTTP/1.1 server for the given routes, {@code /healthz}, {@code /readyz} and {@code /metrics}. */
 public final class HttpListener implements AutoCloseable {
@@ -29,36 +32,44 @@ public final class HttpListener implements AutoCloseable {
     private final Operations operations = new Operations();
     private final AtomicInteger connections = new AtomicInteger();
     private final Endpoint address;
+    private final String url;
 
     private HttpListener(Builder options) {
-        InetSocketAddress socket = options.address.loopbackAddress();
-        List<Route> routes = new ArrayList<>(options.routes);
-        routes.addAll(operations.routes(options.registry, options.healthy, options.ready));
+        InetSocketAddress socket = options.port.address().socketAddress();
+        Doorway doorway =
+                new Doorway(options.port, new Connection.Shared(router(options), options.caps, late, new BodyBudget()));
         loops = Transport.eventLoops("headgate-http", options.threads);
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
                 .channel(Transport.serverChannel())
-                .childHandler(new Doorway(new Router(routes), options.caps))
+                .childHandler(doorway)
                 .bind(socket)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
             close();
-            throw Transport.cannotListen(options.address, bound.cause());
+            throw Transport.cannotListen(options.port.address(), bound.cause());
         }
         address = new Endpoint(
-                options.address.host(), ((InetSocketAddress) bound.channel().localAddress()).getPort());
+                options.port.address().host(),
+                ((InetSocketAddress) bound.channel().localAddress()).getPort());
+        url = (options.port.tls() == null ? "http://" : "https://") + address;
         Gauge.builder("headgate.http.connections", connections, AtomicInteger::get)
                 .description("Open HTTP connections")
                 .register(options.registry);
     }
 
-    public static Builder on(Endpoint address, PrometheusMeterRegistry registry) {
-        return new Builder(address, registry);
+    public static Builder on(Port port, PrometheusMeterRegistry registry) {
+        return new Builder(port, registry);
     }
 
     /** The address in use, with the real port if zero was asked for. */
     public Endpoint address() {
         return address;
+    }
+
+    /** The scheme and the address in use. */
+    public String url() {
+        return url;
     }
 
     /** Waits briefly for the responses that are still to come, and closes every connection. */
@@ -69,45 +80,72 @@ public final class HttpListener implements AutoCloseable {
         operations.close();
     }
 
-    private final class Doorway extends ChannelInitializer<SocketChannel> {
-        private final Router router;
-        private final Caps caps;
+    private Router router(Builder options) {
+        boolean asks = options.port.tls() != null;
+        Gate pages = new WebPages(options.port, options.takesAnyContentType);
+        List<Route> routes = new ArrayList<>();
+        for (Route route : options.routes) {
+            Responder responder = asks ? options.callers.before(route.responder()) : route.responder();
+            routes.add(new Route(route.method(), route.path(), pages.before(responder)));
+        }
+        routes.addAll(operations.routes(
+                options.registry, options.healthy, options.ready, asks ? options.scrapers : credential -> true));
+        return new Router(routes);
+    }
 
-        Doorway(Router router, Caps caps) {
-            this.router = router;
-            this.caps = caps;
+    private final class Doorway extends ChannelInitializer<SocketChannel> {
+        private final Port port;
+        private final Connection.Shared shared;
+        private final @Nullable Handshakes handshakes;
+
+        Doorway(Port port, Connection.Shared shared) {
+            this.port = port;
+            this.shared = shared;
+            this.handshakes = port.tls() == null
+                    ? null
+                    : new Handshakes(port.tls(), shared.caps().requestTimeout());
         }
 
         @Override
         @SuppressWarnings("FutureReturnValueIgnored") // Nothing is to be done about a close that fails.
         protected void initChannel(SocketChannel channel) {
-            int excess = connections.incrementAndGet() - caps.maxConnections();
+            int maxConnections = shared.caps().maxConnections();
+            int excess = connections.incrementAndGet() - maxConnections;
             channel.closeFuture().addListener(closed -> connections.decrementAndGet());
-            if (excess > MAX_REFUSALS_IN_FLIGHT) {
+            Client client = new Client(port);
+            // Saying why over TLS would cost the handshake that the cap is there to save.
+            if (handshakes == null
+                    ? excess > MAX_REFUSALS_IN_FLIGHT
+                    : excess > 0 || !handshakes.begin(channel, client)) {
                 channel.close();
                 return;
             }
-            Connection connection = Connection.open(channel, router, caps, late);
+            Connection connection = Connection.open(channel, client, shared);
             if (excess > 0) {
                 connection.refuse(
                         HttpResponseStatus.SERVICE_UNAVAILABLE,
-                        "this server takes at most " + caps.maxConnections() + " connections");
+                        "this server takes at most " + maxConnections + " connections");
             }
         }
     }
 
     /** The options of a listener. The health and readiness checks run on an event loop, so they must not block. */
     public static final class Builder {
-        private final Endpoint address;
+        private final Port port;
         private final PrometheusMeterRegistry registry;
         private final List<Route> routes = new ArrayList<>();
         private BooleanSupplier healthy = () -> true;
         private BooleanSupplier ready = () -> true;
         private Caps caps = Caps.DEFAULT;
         private int threads = 1;
+        private Gate callers = call -> call.credential() instanceof Credential.Missing
+                ? Problem.unauthorized("this needs a token, or a client certificate with a role")
+                : null;
+        private Predicate<Credential> scrapers = Credential.Certified.class::isInstance;
+        private boolean takesAnyContentType;
 
-        private Builder(Endpoint address, PrometheusMeterRegistry registry) {
-            this.address = address;
+        private Builder(Port port, PrometheusMeterRegistry registry) {
+            this.port = port;
             this.registry = registry;
         }
 
@@ -127,6 +165,24 @@ public final class HttpListener implements AutoCloseable {
             return this;
         }
 
+        /** Who may use the routes, if the port asks for credentials. By default, the routes judge any that is shown. */
+        public Builder callers(Gate callers) {
+            this.callers = callers;
+            return this;
+        }
+
+        /** Who may read the metrics, if the port asks for credentials. It may block. By default, a certificate. */
+        public Builder scrapers(Predicate<Credential> scrapers) {
+            this.scrapers = scrapers;
+            return this;
+        }
+
+        /** Takes a POST as {@code curl -d} sends it, and leaves it to the Origin header to give a web page away. */
+        public Builder takeAnyContentType() {
+            this.takesAnyContentType = true;
+            return this;
+        }
+
         public Builder caps(Caps caps) {
             this.caps = caps;
             return this;
@@ -141,7 +197,7 @@ public final class HttpListener implements AutoCloseable {
         /**
          * Binds and starts to serve.
          *
-         * @throws StartupException if the address is in use or is not a loopback address
+         * @throws StartupException if the address cannot be bound
          */
         public HttpListener start() {
             return new HttpListener(this);

@@ -2,6 +2,7 @@ package io.headgate.serving;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headgate.model.access.Credential;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -14,6 +15,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /** The routes that every server has. Metrics are rendered on a thread of their own, since a gauge may be slow. */
 final class Operations implements AutoCloseable {
@@ -31,11 +33,15 @@ final class Operations implements AutoCloseable {
             new ArrayBlockingQueue<>(MAX_QUEUED_SCRAPES),
             new DefaultThreadFactory("headgate-metrics", true));
 
-    List<Route> routes(PrometheusMeterRegistry registry, BooleanSupplier healthy, BooleanSupplier ready) {
+    List<Route> routes(
+            PrometheusMeterRegistry registry,
+            BooleanSupplier healthy,
+            BooleanSupplier ready,
+            Predicate<Credential> scrapers) {
         return List.of(
                 probe("/healthz", healthy, "unhealthy\n"),
                 probe("/readyz", () -> healthy.getAsBoolean() && ready.getAsBoolean(), "not ready\n"),
-                new Route(HttpMethod.GET, "/metrics", call -> scrape(registry)));
+                new Route(HttpMethod.GET, "/metrics", call -> scrape(registry, scrapers, call.credential())));
     }
 
     private static Route probe(String path, BooleanSupplier passes, String otherwise) {
@@ -43,10 +49,13 @@ final class Operations implements AutoCloseable {
         return new Route(HttpMethod.GET, path, call -> passes.getAsBoolean() ? OK : failure);
     }
 
-    private Answer scrape(PrometheusMeterRegistry registry) {
+    private Answer scrape(PrometheusMeterRegistry registry, Predicate<Credential> scrapers, Credential credential) {
         try {
             return new Answer.Later(CompletableFuture.supplyAsync(
-                    () -> new Response(METRICS, registry.scrape().getBytes(UTF_8)), scraper));
+                    () -> scrapers.test(credential)
+                            ? new Response(METRICS, registry.scrape().getBytes(UTF_8))
+                            : Problem.unauthorized("metrics need a token or a client certificate"),
+                    scraper));
         } catch (RejectedExecutionException e) {
             return Problem.of(HttpResponseStatus.SERVICE_UNAVAILABLE, "too many scrapes are waiting");
         }

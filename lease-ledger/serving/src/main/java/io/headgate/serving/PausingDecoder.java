@@ -4,8 +4,10 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundInvoker;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpRequestDecoder;
+import io.netty.handler.ssl.SslHandler;
 import java.util.List;
 
 /**
@@ -34,10 +36,10 @@ final class PausingDecoder extends HttpRequestDecoder {
         channel.config().setAutoRead(!pause);
         if (!pause) {
             // What is already buffered gets no read event of its own. A task, since we may be inside decode now.
+            ChannelHandlerContext tls = channel.pipeline().context(SslHandler.class);
+            ChannelInboundInvoker before = tls != null ? tls : channel.pipeline();
             channel.eventLoop()
-                    .execute(() -> channel.pipeline()
-                            .fireChannelRead(Unpooled.EMPTY_BUFFER)
-                            .fireChannelReadComplete());
+                    .execute(() -> before.fireChannelRead(Unpooled.EMPTY_BUFFER).fireChannelReadComplete());
         }
     }
 

@@ -21,6 +21,10 @@ public final class Problem {
         return of(status, detail, null);
     }
 
+    public static Response unauthorized(String detail) {
+        return of(HttpResponseStatus.UNAUTHORIZED, detail).withHeader("www-authenticate", "Bearer");
+    }
+
     /** A problem that also names the field at fault, if there is one. */
     public static Response of(HttpResponseStatus status, String detail, @Nullable String field) {
         ByteArrayOutputStream body = new ByteArrayOutputStream();

@@ -251,11 +251,11 @@ final class HttpListenerTest {
 
     @Test
     void aPortInUseOrAnAddressBeyondLoopbackStopsTheStart() {
-        assertThatThrownBy(() -> HttpListener.on(listener.address(), registry).start())
+        assertThatThrownBy(() -> HttpListener.on(Port.loopback(listener.address()), registry)
+                        .start())
                 .isInstanceOf(StartupException.class)
                 .hasMessage("cannot listen on " + listener.address() + ": Address already in use");
-        assertThatThrownBy(() ->
-                        HttpListener.on(new Endpoint("0.0.0.0", 0), registry).start())
+        assertThatThrownBy(() -> Port.loopback(new Endpoint("0.0.0.0", 0)))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining("loopback");
     }
@@ -267,22 +267,24 @@ final class HttpListenerTest {
 
     private void start(Caps caps) {
         registry.clear();
-        listener = HttpListener.on(new Endpoint("127.0.0.1", 0), registry)
+        listener = HttpListener.on(Port.loopback(new Endpoint("127.0.0.1", 0)), registry)
+                .takeAnyContentType()
                 .caps(caps)
                 .healthy(healthy::get)
                 .ready(ready::get)
-                .route(new Route(POST, "/echo", (request, body) -> Response.text(OK, body.toString(UTF_8))))
-                .route(new Route(GET, "/count", (request, body) -> Response.text(OK, "" + handled.incrementAndGet())))
-                .route(new Route(GET, "/large", (request, body) -> {
+                .route(new Route(
+                        POST, "/echo", call -> Response.text(OK, call.body().toString(UTF_8))))
+                .route(new Route(GET, "/count", call -> Response.text(OK, "" + handled.incrementAndGet())))
+                .route(new Route(GET, "/large", call -> {
                     handled.incrementAndGet();
                     return MEGABYTE;
                 }))
-                .route(new Route(GET, "/later", (request, body) -> {
+                .route(new Route(GET, "/later", call -> {
                     CompletableFuture<Response> response = new CompletableFuture<>();
                     promised.add(response);
                     return new Answer.Later(response);
                 }))
-                .route(new Route(GET, "/broken", (request, body) -> {
+                .route(new Route(GET, "/broken", call -> {
                     throw new IllegalStateException("private");
                 }))
                 .start();

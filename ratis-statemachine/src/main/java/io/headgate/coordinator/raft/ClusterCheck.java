@@ -14,7 +14,6 @@ import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
 import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
 import org.apache.ratis.thirdparty.io.grpc.ServerServiceDefinition;
 import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
-import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
 import org.apache.ratis.thirdparty.io.grpc.protobuf.ProtoUtils;
 import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
 import org.apache.ratis.thirdparty.io.grpc.stub.ServerCalls;
@@ -39,10 +38,12 @@ final class ClusterCheck {
 
     private final RaftSettings settings;
     private final DataFolder folder;
+    private final PeerLinks links;
     private @Nullable String confirmedLeader;
     private long confirmedEpoch;
 
-    ClusterCheck(RaftSettings settings, DataFolder folder) {
+    ClusterCheck(RaftSettings settings, DataFolder folder, PeerLinks links) {
+        this.links = links;
         this.settings = settings;
         this.folder = folder;
     }
@@ -93,10 +94,8 @@ final class ClusterCheck {
         return !theirs.isEmpty();
     }
 
-    private static String ask(Endpoint address) {
-        ManagedChannel channel = NettyChannelBuilder.forAddress(address.host(), address.port())
-                .usePlaintext()
-                .build();
+    private String ask(Endpoint address) {
+        ManagedChannel channel = links.channelTo(address).build();
         try {
             return ClientCalls.blockingUnaryCall(
                             channel,

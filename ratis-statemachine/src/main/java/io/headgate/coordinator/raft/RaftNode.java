@@ -4,6 +4,8 @@ import io.headgate.coordinator.storage.DataFolder;
 import io.headgate.coordinator.storage.UnreadableException;
 import io.headgate.core.Ledger;
 import io.headgate.model.Endpoint;
+import io.headgate.model.access.Credential;
+import io.headgate.model.access.Identity;
 import io.headgate.protocol.ClusterStatus;
 import io.headgate.serving.Transport;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -13,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -61,6 +64,7 @@ public final class RaftNode implements AutoCloseable {
     private final ClientId client = ClientId.randomId();
     private final Replica replica;
     private final LedgerStateMachine machine;
+    private final PeerLinks links;
     private final ClusterCheck clusterCheck;
     private final ExecutorService proposer = Executors.newSingleThreadExecutor(daemon("proposer"));
     private final ScheduledExecutorService watchdog = Executors.newSingleThreadScheduledExecutor(daemon("watchdog"));
@@ -80,7 +84,8 @@ public final class RaftNode implements AutoCloseable {
         replica = new Replica(this::leadingTerm, metrics);
         machine =
                 new LedgerStateMachine(replica, folder, client, this::watchSoon, this::halt, this::haltUnlessStopping);
-        clusterCheck = new ClusterCheck(settings, folder);
+        links = new PeerLinks(settings.tls());
+        clusterCheck = new ClusterCheck(settings, folder, links);
         metrics.gauge(
                 "headgate.coordinator.leader", "1 while this node leads and can commit", () -> term() == null ? 0 : 1);
         metrics.gauge("headgate.coordinator.epoch", "The Raft term that this node is in", this::epoch);
@@ -119,6 +124,7 @@ public final class RaftNode implements AutoCloseable {
         // Otherwise Ratis exits the JVM, with a stack trace, if its port has been taken since it was checked.
         ExitUtils.disableSystemExit();
         Parameters parameters = new Parameters();
+        links.configure(parameters);
         GrpcConfigKeys.Server.setServicesCustomizer(
                 parameters,
                 (builder, types) -> services.customize(
@@ -157,6 +163,15 @@ public final class RaftNode implements AutoCloseable {
 
     public String id() {
         return settings.id();
+    }
+
+    public PeerLinks links() {
+        return links;
+    }
+
+    /** Whom a credential stands for in this node's copy of the ledger, which may be behind. It waits for the lock. */
+    public Optional<Identity> identifyLocally(Credential credential) {
+        return replica.readLocal(ledger -> ledger.identify(credential));
     }
 
     /** This node's term, if it leads and can commit. */

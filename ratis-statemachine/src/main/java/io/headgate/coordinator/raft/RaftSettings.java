@@ -1,6 +1,7 @@
 package io.headgate.coordinator.raft;
 
 import io.headgate.model.Endpoint;
+import io.headgate.tls.Tls;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -16,17 +17,20 @@ import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How one node runs Ratis.
  *
  * @param peers the Raft address of each member, as this node dials it
+ * @param tls null if the members talk in the clear
  * @param snapshotEveryEntries a snapshot is taken after this many entries or this many bytes, whichever comes first
  * @param logSegmentBytes the log is cached and purged in files of this size
  */
 public record RaftSettings(
         String id,
         Map<String, Endpoint> peers,
+        @Nullable Tls tls,
         long snapshotEveryEntries,
         long snapshotEveryBytes,
         long logSegmentBytes) {

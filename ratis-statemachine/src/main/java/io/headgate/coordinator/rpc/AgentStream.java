@@ -2,6 +2,9 @@ package io.headgate.coordinator.rpc;
 
 import io.headgate.coordinator.raft.AgentLink;
 import io.headgate.coordinator.raft.Term;
+import io.headgate.model.access.Credential;
+import io.headgate.model.access.Identity;
+import io.headgate.model.access.Role;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.LeaderMessage;
 import io.headgate.protocol.LeaseService;
@@ -14,14 +17,19 @@ import java.util.concurrent.TimeUnit;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
 import org.apache.ratis.thirdparty.io.grpc.ServerCall;
 import org.apache.ratis.thirdparty.io.grpc.Status;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One agent's stream on the leader. gRPC calls the listener's methods one at a time, and the term calls the link's
  * under its lock. This object's lock guards the call and the queue, and is never held while calling the term.
  */
 final class AgentStream extends ServerCall.Listener<byte[]> implements AgentLink {
+    /** An agent whose token is revoked must stop hearing, even if it never speaks again. */
+    private static final long CHECK_TOKEN_EVERY_MILLIS = 1_000;
+
     private final ServerCall<byte[], byte[]> call;
     private final Term term;
+    private final Credential credential;
     private final Executor executor;
     private final long maxUnsentBytes;
     private final Queue<byte[]> unsent = new ArrayDeque<>();
@@ -30,15 +38,24 @@ final class AgentStream extends ServerCall.Listener<byte[]> implements AgentLink
     private boolean leaving;
     private volatile boolean greeted;
 
-    private AgentStream(ServerCall<byte[], byte[]> call, Term term, Executor executor, long maxUnsentBytes) {
+    private AgentStream(
+            ServerCall<byte[], byte[]> call, Term term, Credential credential, Executor executor, long maxUnsentBytes) {
         this.call = call;
         this.term = term;
+        this.credential = credential;
         this.executor = executor;
         this.maxUnsentBytes = maxUnsentBytes;
     }
 
-    static AgentStream open(ServerCall<byte[], byte[]> call, Term term, Executor executor, CallCaps caps) {
-        AgentStream stream = new AgentStream(call, term, executor, caps.maxUnsentBytes());
+    static AgentStream open(
+            ServerCall<byte[], byte[]> call, Term term, Credential credential, Executor executor, CallCaps caps) {
+        AgentStream stream = new AgentStream(call, term, credential, executor, caps.maxUnsentBytes());
+        if (!stream.staysAuthorized(null)) {
+            return stream;
+        }
+        if (credential instanceof Credential.Token) {
+            stream.checkTokenLater();
+        }
         call.sendHeaders(new Metadata());
         call.request(1);
         term.connected(stream);
@@ -55,6 +72,9 @@ final class AgentStream extends ServerCall.Listener<byte[]> implements AgentLink
     public void onMessage(byte[] bytes) {
         try {
             AgentMessage message = LeaseService.HOLD_RPC.request().decode(bytes);
+            if (!staysAuthorized(message instanceof AgentMessage.Hello hello ? hello.region() : null)) {
+                return;
+            }
             if (message instanceof AgentMessage.Hello) {
                 greeted = true;
             }
@@ -111,6 +131,36 @@ final class AgentStream extends ServerCall.Listener<byte[]> implements AgentLink
     @Override
     public void abandon(String reason) {
         end(Status.UNAVAILABLE.withDescription(reason));
+    }
+
+    private synchronized void checkTokenLater() {
+        if (!closed) {
+            CompletableFuture.delayedExecutor(CHECK_TOKEN_EVERY_MILLIS, TimeUnit.MILLISECONDS, executor)
+                    .execute(() -> {
+                        if (staysAuthorized(null)) {
+                            checkTokenLater();
+                        }
+                    });
+        }
+    }
+
+    /** Ends the stream unless its credential is an agent's, and for the region if one is given. */
+    private boolean staysAuthorized(@Nullable String region) {
+        if (credential instanceof Credential.Trusted) {
+            return true;
+        }
+        Identity identity = term.identify(credential).orElse(null);
+        if (identity == null) {
+            end(Calls.unauthenticated(credential));
+        } else if (identity.role() != Role.AGENT) {
+            end(Status.PERMISSION_DENIED.withDescription(identity.name() + " does not have the role agent"));
+        } else if (region != null && !region.equals(identity.subject())) {
+            end(Status.PERMISSION_DENIED.withDescription(
+                    identity.name() + " is an agent of " + identity.subject() + ", not of " + region));
+        } else {
+            return true;
+        }
+        return false;
     }
 
     private synchronized void end(Status status) {

@@ -1,5 +1,7 @@
 package io.headgate.coordinator.rpc;
 
+import io.headgate.model.access.Credential;
+import io.headgate.protocol.AdminException;
 import io.headgate.protocol.Rpc;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -49,6 +51,33 @@ final class Calls {
         trailers.put(NOT_STARTED, "true");
         call.close(Status.UNAVAILABLE.withDescription(reason), trailers);
         return new ServerCall.Listener<>() {};
+    }
+
+    /** Turns a call away for good. */
+    static ServerCall.Listener<byte[]> refuse(ServerCall<byte[], byte[]> call, Status status) {
+        call.close(status, new Metadata());
+        return new ServerCall.Listener<>() {};
+    }
+
+    /** A cause means that the connection to the leader failed, and the caller must not take that for its own. */
+    static Status fromLeader(Status status) {
+        return status.getCause() != null || status.getCode() == Status.Code.CANCELLED
+                ? Status.UNAVAILABLE.withDescription("this coordinator cannot reach the leader")
+                : status;
+    }
+
+    static Status unauthenticated(Credential credential) {
+        return Status.UNAUTHENTICATED.withDescription(
+                credential instanceof Credential.Token
+                        ? "the token is unknown or has been revoked"
+                        : "this coordinator needs a token, or a client certificate with a role");
+    }
+
+    static AdminException failure(Status status) {
+        return new AdminException(
+                AdminException.Kind.of(
+                        io.grpc.Status.Code.valueOf(status.getCode().name())),
+                String.valueOf(status.getDescription()));
     }
 
     static Status invalid(String reason) {

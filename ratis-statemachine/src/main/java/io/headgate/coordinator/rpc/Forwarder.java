@@ -2,14 +2,25 @@ package io.headgate.coordinator.rpc;
 
 import io.headgate.coordinator.raft.RaftNode;
 import io.headgate.model.Endpoint;
+import io.headgate.model.access.Credential;
+import io.headgate.protocol.AdminException;
 import io.headgate.protocol.LeaseService;
+import io.headgate.protocol.Rpc;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.thirdparty.io.grpc.CallOptions;
+import org.apache.ratis.thirdparty.io.grpc.Channel;
+import org.apache.ratis.thirdparty.io.grpc.ClientInterceptors;
 import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
 import org.apache.ratis.thirdparty.io.grpc.ServerCall;
-import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
+import org.apache.ratis.thirdparty.io.grpc.Status;
+import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
+import org.apache.ratis.thirdparty.io.grpc.stub.MetadataUtils;
+import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,6 +31,8 @@ import org.slf4j.LoggerFactory;
  */
 final class Forwarder implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Forwarder.class);
+
+    private static final long ANSWER_SECONDS = 30;
 
     private record Route(String leader, ManagedChannel channel, Set<Relay> relays) {}
 
@@ -47,8 +60,8 @@ final class Forwarder implements AutoCloseable {
         Endpoint address = leader == null ? null : peers.get(leader);
         if (route == null && leader != null && address != null) {
             LOG.info("following {} in epoch {}", leader, node.epoch());
-            ManagedChannel channel = NettyChannelBuilder.forAddress(address.host(), address.port())
-                    .usePlaintext()
+            ManagedChannel channel = node.links()
+                    .channelTo(address)
                     .disableRetry()
                     .executor(executor)
                     .maxInboundMessageSize(LeaseService.MAX_MESSAGE_BYTES)
@@ -58,7 +71,7 @@ final class Forwarder implements AutoCloseable {
         }
     }
 
-    synchronized ServerCall.Listener<byte[]> forward(ServerCall<byte[], byte[]> call) {
+    synchronized ServerCall.Listener<byte[]> forward(ServerCall<byte[], byte[]> call, Credential credential) {
         refresh();
         if (route == null) {
             return Calls.refuse(call, Calls.NO_LEADER);
@@ -66,8 +79,37 @@ final class Forwarder implements AutoCloseable {
         route.channel().resetConnectBackoff();
         Relay relay = new Relay(call, route.channel(), route.relays()::remove);
         route.relays().add(relay);
-        relay.start();
+        relay.start(Vouching.headersFor(credential));
         return relay;
+    }
+
+    /** Asks the leader on behalf of a caller of the HTTP API. It fails with an {@link AdminException}. */
+    synchronized CompletableFuture<byte[]> ask(Rpc<?, ?> rpc, Credential credential, byte[] request) {
+        refresh();
+        if (route == null) {
+            return CompletableFuture.failedFuture(new AdminException(AdminException.Kind.UNAVAILABLE, Calls.NO_LEADER));
+        }
+        route.channel().resetConnectBackoff();
+        Channel vouched = ClientInterceptors.intercept(
+                route.channel(), MetadataUtils.newAttachHeadersInterceptor(Vouching.headersFor(credential)));
+        CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(ANSWER_SECONDS, TimeUnit.SECONDS);
+        CompletableFuture<byte[]> reply = new CompletableFuture<>();
+        ClientCalls.asyncUnaryCall(vouched.newCall(Calls.method(rpc), options), request, new StreamObserver<>() {
+            @Override
+            public void onNext(byte[] bytes) {
+                reply.complete(bytes);
+            }
+
+            @Override
+            public void onError(Throwable failure) {
+                Status status = Calls.fromLeader(Status.fromThrowable(failure));
+                reply.completeExceptionally(Calls.failure(status));
+            }
+
+            @Override
+            public void onCompleted() {}
+        });
+        return reply;
     }
 
     @Override

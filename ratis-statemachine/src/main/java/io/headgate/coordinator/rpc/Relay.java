@@ -28,9 +28,9 @@ final class Relay extends ServerCall.Listener<byte[]> {
         this.onEnd = onEnd;
     }
 
-    synchronized void start() {
+    synchronized void start(Metadata headers) {
         if (!ended) {
-            leader.start(new FromLeader(), new Metadata());
+            leader.start(new FromLeader(), headers);
             leader.request(1);
             caller.request(1);
         }
@@ -131,13 +131,7 @@ final class Relay extends ServerCall.Listener<byte[]> {
         @Override
         public void onClose(Status status, Metadata trailers) {
             synchronized (Relay.this) {
-                // A cause means that the connection failed, and the caller must not take that for its own.
-                boolean broken = status.getCause() != null || status.getCode() == Status.Code.CANCELLED;
-                end(
-                        broken
-                                ? Status.UNAVAILABLE.withDescription("this coordinator cannot reach the leader")
-                                : status,
-                        trailers);
+                end(Calls.fromLeader(status), trailers);
             }
         }
     }

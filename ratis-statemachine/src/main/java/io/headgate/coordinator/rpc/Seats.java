@@ -1,5 +1,7 @@
 package io.headgate.coordinator.rpc;
 
+import io.headgate.protocol.AdminException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
@@ -21,10 +23,24 @@ final class Seats {
         return capacity - free.availablePermits();
     }
 
+    /** As {@link #admit}, for a call that did not come over gRPC. */
+    <T> CompletableFuture<T> run(Supplier<CompletableFuture<T>> start) {
+        if (!free.tryAcquire()) {
+            return CompletableFuture.failedFuture(new AdminException(AdminException.Kind.UNAVAILABLE, full()));
+        }
+        return CompletableFuture.completedFuture(start)
+                .thenCompose(Supplier::get)
+                .whenComplete((reply, failure) -> free.release());
+    }
+
+    private String full() {
+        return "this coordinator takes at most " + capacity + " " + kind;
+    }
+
     /** Starts the call if there is room for it, and otherwise refuses it. */
     ServerCall.Listener<byte[]> admit(ServerCall<byte[], byte[]> call, Supplier<ServerCall.Listener<byte[]>> start) {
         if (!free.tryAcquire()) {
-            return Calls.refuse(call, "this coordinator takes at most " + capacity + " " + kind);
+            return Calls.refuse(call, full());
         }
         ServerCall.Listener<byte[]> started;
         try {

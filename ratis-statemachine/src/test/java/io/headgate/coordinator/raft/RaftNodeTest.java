@@ -86,6 +86,6 @@ class RaftNodeTest {
     }
 
     private static RaftSettings settings(Endpoint address) {
-        return new RaftSettings("c1", Map.of("c1", address), 1_000, 1 << 20, 1 << 20);
+        return new RaftSettings("c1", Map.of("c1", address), null, 1_000, 1 << 20, 1 << 20);
     }
 }

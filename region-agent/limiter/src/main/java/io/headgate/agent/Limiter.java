@@ -1,6 +1,10 @@
 package io.headgate.agent;
 
 import io.headgate.model.Endpoint;
+import io.headgate.model.access.TokenHash;
+import io.headgate.protocol.Dialer;
+import io.headgate.tls.BearerToken;
+import io.headgate.tls.Tls;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -28,8 +32,10 @@ public final class Limiter implements AutoCloseable {
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private Limiter(Agent.Settings settings, Builder options) {
+        Dialer dialer = new Dialer(options.tls, options.token);
+        dialer.check(options.coordinators);
         callbacks = new LimiterCallbacks(2 * settings.maxWaiters());
-        loop = new LimiterLoop(settings, options.coordinators, options.wallMillis, callbacks::stop);
+        loop = new LimiterLoop(settings, options.coordinators, dialer, options.wallMillis, callbacks::stop);
         agent = loop.agent();
         metrics = options.registry == null ? null : new LimiterMetrics(options.registry, settings.region(), loop);
         loop.start();
@@ -79,6 +85,11 @@ public final class Limiter implements AutoCloseable {
         return agent.explain(decisionId);
     }
 
+    /** Whether the token has the role caller, as far as this limiter has heard: for a server in front of it. */
+    public boolean knowsCaller(TokenHash token) {
+        return agent.knowsCaller(token);
+    }
+
     /** Whether the limiter has its policies and live leases. If it is cut off, it is ready until they lapse. */
     public boolean isReady() {
         return loop.isReady();
@@ -122,6 +133,8 @@ public final class Limiter implements AutoCloseable {
         private String name = "pid-" + ProcessHandle.current().pid();
         private int maxTrackedKeys = DEFAULT_MAX_TRACKED_KEYS;
         private Duration maxPolicyAge = DEFAULT_MAX_POLICY_AGE;
+        private @Nullable Tls tls;
+        private @Nullable BearerToken token;
         private @Nullable MeterRegistry registry;
         private LongSupplier wallMillis = System::currentTimeMillis;
 
@@ -158,6 +171,18 @@ public final class Limiter implements AutoCloseable {
         /** After so long without a coordinator, every request is refused with {@link Reason#STALE_POLICY}. */
         public Builder maxPolicyAge(Duration maxPolicyAge) {
             this.maxPolicyAge = maxPolicyAge;
+            return this;
+        }
+
+        /** Reaches the coordinators over TLS, and shows them the certificate if there is one. */
+        public Builder tls(@Nullable Tls tls) {
+            this.tls = tls;
+            return this;
+        }
+
+        /** A token with the role agent for this region. Beyond loopback it needs {@link #tls}. */
+        public Builder token(@Nullable BearerToken token) {
+            this.token = token;
             return this;
         }
 

@@ -7,6 +7,7 @@ import io.grpc.Status;
 import io.headgate.model.Endpoint;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.LeaderMessage;
+import io.headgate.protocol.Dialer;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
@@ -47,6 +48,7 @@ final class LimiterLink {
     }
 
     private final List<Endpoint> coordinators;
+    private final Dialer dialer;
     private final Runnable wake;
     private final EventLoopGroup network = new MultiThreadIoEventLoopGroup(
             1, new DefaultThreadFactory("headgate-link", true), NioIoHandler.newFactory());
@@ -63,7 +65,8 @@ final class LimiterLink {
     private long timeoutsInARow;
     private boolean warned;
 
-    LimiterLink(List<Endpoint> coordinators, Runnable wake) {
+    LimiterLink(List<Endpoint> coordinators, Dialer dialer, Runnable wake) {
+        this.dialer = dialer;
         this.coordinators = coordinators;
         this.wake = wake;
         this.current = ThreadLocalRandom.current().nextInt(coordinators.size());
@@ -90,7 +93,7 @@ final class LimiterLink {
                 return pause;
             }
             dials.incrementAndGet();
-            stream = new LimiterStream(coordinators.get(current), network, wake);
+            stream = new LimiterStream(coordinators.get(current), dialer, network, wake);
             dialAtNanos = System.nanoTime();
         }
         LimiterStream open = stream;
@@ -205,9 +208,12 @@ final class LimiterLink {
         abandonedBecause = null;
     }
 
-    private static String describe(Status end) {
+    private String describe(Status end) {
         Throwable cause = end.getCause();
-        String detail = cause != null ? cause.getMessage() : end.getDescription();
+        String detail = dialer.explain(end);
+        if (detail == null) {
+            detail = cause != null ? cause.getMessage() : end.getDescription();
+        }
         // The text is the peer's, and is on its way to a log.
         return end.getCode() + (detail == null ? "" : ", " + detail.replaceAll("\\p{Cc}", " "));
     }

@@ -3,6 +3,7 @@ package io.headgate.agent;
 import io.headgate.model.Endpoint;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.LeaderMessage;
+import io.headgate.protocol.Dialer;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
@@ -34,10 +35,15 @@ final class LimiterLoop implements Agent.Host, LimiterLink.Listener {
     private boolean wasReady;
 
     /** {@code stopped} runs once no waiter will be answered any more. */
-    LimiterLoop(Agent.Settings settings, List<Endpoint> coordinators, LongSupplier wallMillis, Runnable stopped) {
+    LimiterLoop(
+            Agent.Settings settings,
+            List<Endpoint> coordinators,
+            Dialer dialer,
+            LongSupplier wallMillis,
+            Runnable stopped) {
         this.wallMillis = wallMillis;
         this.stopped = stopped;
-        this.link = new LimiterLink(coordinators, this::wake);
+        this.link = new LimiterLink(coordinators, dialer, this::wake);
         this.agent = new Agent(settings, this);
         thread.setDaemon(true);
     }

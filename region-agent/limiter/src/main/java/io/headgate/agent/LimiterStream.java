@@ -5,10 +5,10 @@ import io.grpc.ClientCall;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.Status;
-import io.grpc.netty.NettyChannelBuilder;
 import io.headgate.model.Endpoint;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.LeaderMessage;
+import io.headgate.protocol.Dialer;
 import io.headgate.protocol.LeaseService;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.socket.nio.NioSocketChannel;
@@ -37,15 +37,12 @@ final class LimiterStream {
     private volatile @Nullable Status end;
     private int unsentItems;
 
-    LimiterStream(Endpoint coordinator, EventLoopGroup network, Runnable wake) {
-        channel = NettyChannelBuilder.forAddress(coordinator.host(), coordinator.port())
+    LimiterStream(Endpoint coordinator, Dialer dialer, EventLoopGroup network, Runnable wake) {
+        channel = dialer.channelTo(coordinator)
                 .eventLoopGroup(network)
                 .channelType(NioSocketChannel.class)
                 .directExecutor()
                 .proxyDetector(address -> null)
-                .usePlaintext()
-                .disableRetry()
-                .maxInboundMessageSize(LeaseService.MAX_MESSAGE_BYTES)
                 .build();
         call = channel.newCall(LeaseService.HOLD, CallOptions.DEFAULT);
         call.start(

@@ -12,6 +12,7 @@ import io.headgate.model.stream.Event;
 import io.headgate.model.stream.LeaderMessage;
 import io.headgate.model.stream.LeaseReturn;
 import io.headgate.model.stream.ReturnTotals;
+import io.headgate.protocol.Dialer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -144,7 +145,7 @@ final class LimiterLinkTest implements LimiterLink.Listener {
     }
 
     private void dial(Endpoint... addresses) {
-        link = new LimiterLink(List.of(addresses), wakes::incrementAndGet);
+        link = new LimiterLink(List.of(addresses), Dialer.PLAIN, wakes::incrementAndGet);
     }
 
     private void pollUntil(BooleanSupplier condition) {

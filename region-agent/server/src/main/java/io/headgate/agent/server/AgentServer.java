@@ -3,7 +3,9 @@ package io.headgate.agent.server;
 import io.headgate.agent.Limiter;
 import io.headgate.model.Endpoint;
 import io.headgate.model.StartupException;
+import io.headgate.serving.Expiry;
 import io.headgate.serving.HttpListener;
+import io.headgate.serving.Port;
 import io.headgate.serving.Route;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -28,16 +30,26 @@ public final class AgentServer implements AutoCloseable {
      */
     public static AgentServer start(AgentServerConfig config) {
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        AgentServerConfig.Security security = config.security();
+        Port port = Port.of(config.http(), security.tls(), security.trustsHttp(), "--trust-http-network");
+        Expiry.report(security.tls(), registry);
         Limiter.Builder options = Limiter.builder()
                 .region(config.region())
                 .coordinators(config.coordinators())
                 .maxTrackedKeys(config.maxTrackedKeys())
+                .maxPolicyAge(config.maxPolicyAge())
+                .tls(security.tls())
+                .token(security.token())
                 .meterRegistry(registry);
         // Listen first: an agent whose port is taken must not have joined the cluster and moved leases.
         Starting starting = new Starting();
         DecisionIds ids = new DecisionIds();
         Explanations explanations = new Explanations(() -> starting.limiter, ids);
-        HttpListener listener = HttpListener.on(config.http(), registry)
+        Callers callers = new Callers(() -> starting.limiter);
+        HttpListener listener = HttpListener.on(port, registry)
+                .callers(callers)
+                .scrapers(callers::mayScrape)
+                .takeAnyContentType()
                 .threads(Runtime.getRuntime().availableProcessors())
                 .route(new Route(HttpMethod.POST, "/v1/decisions", new DecisionRoute(() -> starting.limiter, ids)))
                 .route(new Route(
@@ -57,6 +69,10 @@ public final class AgentServer implements AutoCloseable {
 
     public Endpoint httpAddress() {
         return listener.address();
+    }
+
+    public String httpUrl() {
+        return listener.url();
     }
 
     public boolean isReady() {
