@@ -1,11 +1,13 @@
 package io.headgate.coordinator;
 
+import io.headgate.coordinator.http.AdminApi;
 import io.headgate.coordinator.raft.RaftNode;
 import io.headgate.coordinator.raft.RaftSettings;
 import io.headgate.coordinator.rpc.Doorway;
 import io.headgate.coordinator.rpc.Services;
 import io.headgate.coordinator.storage.DataFolder;
 import io.headgate.model.Endpoint;
+import io.headgate.serving.Caps;
 import io.headgate.serving.Expiry;
 import io.headgate.serving.HttpListener;
 import io.headgate.serving.Port;
@@ -52,10 +54,14 @@ public final class Coordinator implements AutoCloseable {
         checkFree(raft.address());
         Services services = new Services(node, config.peers(), tuning.caps(), registry);
         closers.push(services::close);
+        AdminApi api = new AdminApi(services);
+        closers.push(api::close);
         HttpListener.Builder options = HttpListener.on(config.httpPort(), registry)
                 .scrapers(credential -> node.identifyLocally(credential).isPresent())
+                .caps(Caps.DEFAULT.withMaxBodyBytes(AdminApi.MAX_BODY_BYTES))
                 .healthy(node::isHealthy)
                 .ready(node::isReady);
+        api.routes().forEach(options::route);
         http = options.start();
         closers.push(http::close);
         listenAddress = services.listen(listenDoor);

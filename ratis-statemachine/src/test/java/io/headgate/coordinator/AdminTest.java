@@ -12,12 +12,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headgate.model.AccountId;
+import io.headgate.model.log.Draft;
 import io.headgate.model.log.Outcome;
+import io.headgate.model.log.Upload;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.view.LedgerView;
 import io.headgate.protocol.AdminClient;
 import io.headgate.protocol.AdminException;
 import io.headgate.protocol.AdminException.Kind;
+import io.headgate.protocol.AdminRequests.Apply;
+import io.headgate.protocol.AdminService;
 import io.headgate.protocol.ClusterStatus;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -98,8 +102,10 @@ class AdminTest {
                         new PolicyVersion(policy("big" + i, 1, Map.of("user", Collections.nCopies(10_000, "u"))), 0))
                 .toList();
 
-        assertRefused(() -> admin.applyPolicies(smallUntilDigested), Kind.INVALID, "apply them in parts");
-        assertRefused(() -> admin.applyPolicies(bulky(5_000, 1)), Kind.INVALID, "apply them in parts");
+        Apply inOneCall = new Apply(Upload.NONE, Draft.of(smallUntilDigested, Map.of()), false, "");
+        assertRefused(() -> admin.change(AdminService.APPLY_POLICIES, inOneCall), Kind.INVALID, "upload them in parts");
+        assertThat(admin.applyPolicies(smallUntilDigested)).hasSize(10);
+        assertRefused(() -> admin.applyPolicies(bulky(5_000, 1)), Kind.INVALID, "policy 'bulky' takes");
         assertRefused(() -> admin.deletePolicy("x".repeat(4_000_000)), Kind.INVALID, "at most 128 characters");
         assertThat(admin.clusterStatus().epoch()).isEqualTo(epoch);
     }
@@ -129,7 +135,6 @@ class AdminTest {
     @Test
     void healthReadinessAndMetricsAreServed() {
         admin.applyPolicies(policy("counted", 100));
-        assertThatThrownBy(() -> admin.deletePolicy("none")).isInstanceOf(AdminException.class);
 
         assertThat(get(node, "/healthz").statusCode()).isEqualTo(200);
         assertThat(get(node, "/readyz").statusCode()).isEqualTo(200);
@@ -139,8 +144,7 @@ class AdminTest {
                         "headgate_ledger_policies",
                         "headgate_ledger_entries_total",
                         "headgate_ledger_commit_seconds_count",
-                        "headgate_ledger_moves_total{kind=\"apply_policies\"}",
-                        "headgate_ledger_refusals_total{cause=\"unknown\",kind=\"delete_policy\"}"))
+                        "headgate_ledger_moves_total{kind=\"apply_policies\"}"))
                 .allSatisfy(series -> assertThat(metric(node, series)).isPositive());
         assertThat(get(node, "/metrics").body()).doesNotContain("counted");
     }

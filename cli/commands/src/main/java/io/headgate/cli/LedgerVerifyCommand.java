@@ -1,7 +1,7 @@
 package io.headgate.cli;
 
 import io.headgate.cli.output.Text;
-import io.headgate.coordinator.json.Json;
+import io.headgate.coordinator.json.LedgerJson;
 import io.headgate.model.view.Verification;
 import io.headgate.protocol.AdminClient;
 import java.util.ArrayList;
@@ -25,16 +25,7 @@ final class LedgerVerifyCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Verification result = admin.call(AdminClient::verifyLedger);
-        output.print(
-                () -> text(result),
-                () -> Json.object()
-                        .with("ok", result.violations().isEmpty())
-                        .with("policies", result.policies())
-                        .with("accounts", result.accounts())
-                        .with("leases", result.leases())
-                        .with("draining", result.draining())
-                        .with("violations", result.violations())
-                        .fields());
+        output.print(() -> text(result), () -> LedgerJson.of(result));
         return result.violations().isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 

@@ -1,13 +1,12 @@
 package io.headgate.cli;
 
-import io.headgate.cli.output.Table;
-import io.headgate.cli.output.Text;
-import io.headgate.coordinator.json.Json;
-import io.headgate.model.log.Outcome;
+import io.headgate.cli.output.PolicyTables;
+import io.headgate.coordinator.json.PolicyJson;
+import io.headgate.model.log.Draft;
+import io.headgate.model.view.ApplyReport;
 import io.headgate.policyfile.PolicyFile;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -16,8 +15,11 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "apply",
-        description = {"Create or change the policies in a file, all or none.", "Other policies are left alone."},
-        footer = "%nExample:%n  headgate policy apply -f policies.yaml")
+        description = {
+            "Create, change or schedule the policies in a file, all or none.",
+            "Other policies are left alone."
+        },
+        footer = "%nExample:%n  headgate policy apply -f policies.yaml --reason 'launch day'")
 final class PolicyApplyCommand implements Runnable {
     @Spec
     private CommandSpec command;
@@ -29,6 +31,12 @@ final class PolicyApplyCommand implements Runnable {
             description = PolicySource.DESCRIPTION)
     private Path file;
 
+    @Option(names = "--dry-run", description = "Show what would change, and change nothing.")
+    private boolean dryRun;
+
+    @Mixin
+    private ReasonOption reason;
+
     @Mixin
     private AdminOptions admin;
 
@@ -37,26 +45,13 @@ final class PolicyApplyCommand implements Runnable {
 
     @Override
     public void run() {
-        PolicyFile policies = PolicySource.read(file, command);
-        List<Outcome.PolicyResult> results = admin.call(client -> client.applyPolicies(policies.policies()));
-        output.print(
-                () -> table(results),
-                () -> Map.of(
-                        "policies",
-                        results.stream().map(PolicyApplyCommand::json).toList()));
+        List<Draft> drafts = draftsOf(PolicySource.read(file, command));
+        ApplyReport report = admin.call(client -> client.apply(drafts, dryRun, reason.text));
+        output.warn(report.warnings());
+        output.print(() -> PolicyTables.report(report, dryRun), () -> PolicyJson.report(report, dryRun));
     }
 
-    private static String table(List<Outcome.PolicyResult> results) {
-        Table table = new Table("POLICY", "VERSION", "CHANGE");
-        results.forEach(result -> table.row(result.policyId(), result.version(), Text.word(result.change())));
-        return table.toString();
-    }
-
-    private static Map<String, Object> json(Outcome.PolicyResult result) {
-        return Json.object()
-                .with("id", result.policyId())
-                .with("version", result.version())
-                .with("change", Text.word(result.change()))
-                .fields();
+    private static List<Draft> draftsOf(PolicyFile policies) {
+        return Draft.of(policies.policies(), policies.effectiveAt());
     }
 }

@@ -4,13 +4,19 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "policy",
-        description = "Check, apply, read and delete policies.",
+        description = "Check, apply, read, roll back and delete policies.",
         subcommands = {
             PolicyApplyCommand.class,
             PolicyValidateCommand.class,
             PolicyListCommand.class,
             PolicyGetCommand.class,
-            PolicyDeleteCommand.class
+            PolicyHistoryCommand.class,
+            PolicyRollbackCommand.class,
+            PolicyDeleteCommand.class,
+            PolicyStatusCommand.class,
+            PolicyShadowCommand.class,
+            PolicyPendingCommand.class,
+            PolicyCancelCommand.class
         },
         footer = "%nExample:%n  headgate policy apply -f policies.yaml")
 final class PolicyCommand {}

@@ -1,19 +1,23 @@
 package io.headgate.cli;
 
 import io.headgate.cli.output.Text;
-import io.headgate.protocol.AdminClient;
-import java.util.Map;
+import io.headgate.coordinator.json.PolicyJson;
+import io.headgate.protocol.AdminRequests.Target;
+import io.headgate.protocol.AdminService;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "delete",
-        description = "Delete a policy, so that it no longer limits requests.",
+        description = "Delete a policy, so that it no longer limits requests. Its history stays.",
         footer = "%nExample:%n  headgate policy delete per-tenant")
 final class PolicyDeleteCommand implements Runnable {
     @Parameters(paramLabel = "ID", description = "The policy's id.")
     private String id;
+
+    @Mixin
+    private ReasonOption reason;
 
     @Mixin
     private AdminOptions admin;
@@ -23,9 +27,7 @@ final class PolicyDeleteCommand implements Runnable {
 
     @Override
     public void run() {
-        try (AdminClient client = admin.connect()) {
-            client.deletePolicy(id);
-        }
-        output.print(() -> "Deleted " + Text.printable(id) + ".", () -> Map.of("deleted", id));
+        admin.call(client -> client.change(AdminService.DELETE_POLICY, new Target(id, reason.text)));
+        output.print(() -> "Deleted " + Text.printable(id) + ".", () -> PolicyJson.deleted(id));
     }
 }

@@ -1,14 +1,18 @@
 package io.headgate.cli;
 
 import io.headgate.cli.output.Table;
+import io.headgate.cli.output.Text;
 import io.headgate.model.policy.Attributes;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.policy.Rollout;
 import io.headgate.policyfile.PolicyWriter;
 import io.headgate.policyfile.Rates;
 import io.headgate.protocol.AdminClient;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -33,21 +37,45 @@ final class PolicyListCommand implements Runnable {
         if (policies.isEmpty()) {
             return "No policies. Add some with 'headgate policy apply -f FILE'.";
         }
-        Table table = new Table("POLICY", "VERSION", "SCOPE", "RATE", "BURST", "KEY", "MATCH", "REPLACES");
+        Table table = new Table(
+                "POLICY",
+                "VERSION",
+                "ACTION",
+                "SCOPE",
+                "RATE",
+                "BURST",
+                "KEY",
+                "MATCH",
+                "REPLACES",
+                "ROLLOUT",
+                "OWNER");
         for (PolicyVersion each : policies) {
             Policy policy = each.policy();
+            boolean limits = policy.action().hasLimit();
             table.row(
                     policy.id(),
                     each.version(),
+                    Text.word(policy.action()),
                     policy.scope().isEmpty() ? Attributes.GLOBAL : String.join(",", policy.scope()),
-                    Rates.format(policy.sustainedRate()),
-                    policy.burstTokens(),
+                    limits ? Rates.format(policy.sustainedRate()) : null,
+                    limits ? policy.burstTokens() : null,
                     String.join(",", policy.key()),
                     policy.match().entrySet().stream()
                             .map(match -> match.getKey() + "=" + String.join(",", match.getValue()))
                             .collect(Collectors.joining(" ")),
-                    String.join(",", policy.replaces()));
+                    String.join(",", policy.replaces()),
+                    rollout(policy.rollout()),
+                    policy.owner());
         }
         return table.toString();
+    }
+
+    private static String rollout(Rollout rollout) {
+        String percent = BigDecimal.valueOf(rollout.basisPoints(), 2)
+                        .stripTrailingZeros()
+                        .toPlainString() + "%";
+        return rollout.equals(Rollout.EVERYWHERE)
+                ? ""
+                : Stream.concat(Stream.of(percent), rollout.regions().stream()).collect(Collectors.joining(","));
     }
 }

@@ -57,7 +57,8 @@ class OperatorCommandsTest {
         assertThat(apply(policy).succeeded().out()).containsPattern("life +1 +created");
         assertThat(apply(policy).succeeded().out()).containsPattern("life +1 +unchanged");
         assertThat(apply(policy.replace("6000", "7000")).succeeded().out()).containsPattern("life +2 +updated");
-        assertThat(run("policy", "list").out()).containsPattern("life +2 +tenant +30000/minute +7000 +- +test=life");
+        assertThat(run("policy", "list").out())
+                .containsPattern("life +2 +enforce +tenant +30000/minute +7000 +- +test=life");
 
         run("policy", "delete", "life").succeeded();
 

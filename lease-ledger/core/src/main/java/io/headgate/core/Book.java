@@ -2,6 +2,7 @@ package io.headgate.core;
 
 import io.headgate.model.AccountId;
 import io.headgate.model.Limit;
+import io.headgate.model.log.Block;
 import io.headgate.model.log.Lease;
 import io.headgate.model.log.Row;
 import io.headgate.model.policy.Enforcement;
@@ -56,6 +57,10 @@ final class Book {
         return row.current().version();
     }
 
+    boolean isPolicyInForce() {
+        return !row.deleted() && !Block.isId(id());
+    }
+
     Limit limitOf(AccountId account) {
         return row.deleted() ? Limit.ZERO : policy().limitOf(account);
     }
@@ -69,15 +74,20 @@ final class Book {
     /** The floor covers a holder that has not heard that the duration was shortened. */
     long expiryNanos(Holder holder) {
         return Math.max(
-                row.expiryFloorNanos(),
+                floorFor(holder, row.expiryFloorNanos()),
                 holder.renewedAtNanos + policy().leaseDuration().toNanos());
     }
 
     /** A reserve is spent after the other leases have lapsed, so it is reassigned only once that window is over. */
     long reserveExpiryNanos(Holder holder) {
         return Math.max(
-                row.reserveFloorNanos(),
+                floorFor(holder, row.reserveFloorNanos()),
                 holder.renewedAtNanos + policy().reserveDuration().toNanos());
+    }
+
+    /** A holder that renewed this late joined after the shortening, or echoed a stamp that came behind it. */
+    private long floorFor(Holder holder, long floorNanos) {
+        return holder.renewedAtNanos > row.shortenedAtNanos() + HolderRules.MAX_ECHO_AGE_NANOS ? 0 : floorNanos;
     }
 
     boolean hasConfirmedLowering(Lease lease) {

@@ -1,6 +1,7 @@
 package io.headgate.core;
 
 import io.headgate.model.ClusterIdentity;
+import io.headgate.model.access.TokenHash;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.log.Outcome.Cause;
@@ -48,8 +49,15 @@ final class HolderRules {
                 false));
         tables.add(holder);
         tables.tell(holder, new Event.Welcomed(identity.digest()));
+        List<TokenHash> callers = tables.tokens.callers();
+        if (!callers.isEmpty()) {
+            tables.tell(holder, new Event.CallersChanged(callers, List.of()));
+        }
+        PolicyRules.eventsFor(tables.books.values().stream()
+                        .map(book -> book.row.current())
+                        .toList())
+                .forEach(event -> tables.tell(holder, event));
         for (Book book : tables.books.values()) {
-            tables.tell(holder, new Event.PoliciesSet(List.of(book.row.current())));
             if (book.row.deleted()) {
                 tables.tell(holder, new Event.PolicyDeleted(book.id(), book.version()));
             }

@@ -4,11 +4,11 @@ import io.headgate.model.ClusterIdentity;
 import io.headgate.model.log.Entry;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
-import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.Heartbeat;
 import io.headgate.model.stream.ShadowTally;
 import io.headgate.model.view.AgentView;
+import io.headgate.model.view.PolicyStatus;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -17,7 +17,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +39,7 @@ public final class Leader {
     private static final long EXPIRY_CHECK_NANOS = 100_000_000;
     private static final int HOLDER_MOVE_BYTES = 64;
 
-    private record Request(Move move, Consumer<Outcome> done) {}
+    private record Request(Supplier<Optional<Move>> drafter, Consumer<Outcome> done) {}
 
     private final Ledger ledger;
     private final Tables tables;
@@ -56,6 +58,8 @@ public final class Leader {
 
     private @Nullable Batch inFlight;
     private @Nullable Request requestInFlight;
+    private int requestIndex;
+    private long wallClockMillis;
     private long idleEntryDueNanos;
     private long expiryCheckDueNanos;
 
@@ -93,24 +97,45 @@ public final class Leader {
         sessions.forget(link);
     }
 
-    /** Queues an operator's move. Raw credentials, users and addresses in policies are digested here. */
+    /** Queues a move that needs no authority. Raw credentials, users and addresses in policies are digested here. */
     public void submit(Move move, Consumer<Outcome> done) {
+        Move stored = move instanceof Move.ApplyPolicies apply
+                ? new Move.ApplyPolicies(apply.upload(), redactor().drafts(apply.drafts()), apply.author())
+                : move;
+        submit(() -> Optional.of(stored), done);
+    }
+
+    /**
+     * Queues an operator's request. The drafter runs within {@link #propose}, so it sees the policies, blocks and
+     * tokens that its move will meet. If it gives no move, {@code done} is not called.
+     */
+    public void submit(Supplier<Optional<Move>> drafter, Consumer<Outcome> done) {
         if (requests.size() >= MAX_QUEUED_REQUESTS) {
             done.accept(new Outcome.Refused(Outcome.Cause.FULL, MAX_QUEUED_REQUESTS + " changes are waiting already"));
-        } else if (move instanceof Move.ApplyPolicies apply) {
-            requests.add(new Request(
-                    new Move.ApplyPolicies(apply.policies().stream()
-                            .map(each -> new PolicyVersion(each.policy().digested(identity.digest()), each.version()))
-                            .toList()),
-                    done));
         } else {
-            requests.add(new Request(move, done));
+            requests.add(new Request(drafter, done));
         }
     }
 
-    /** Runs {@code done} once an entry proposed after this call has committed, which proves that the ledger is current. */
-    public void barrier(Runnable done) {
-        barriers.add(done);
+    public Redactor redactor() {
+        return new Redactor(identity.digest());
+    }
+
+    /** Pending versions and blocks go by this clock, and nothing else does. */
+    public void setWallClock(long nowMillis) {
+        wallClockMillis = nowMillis;
+    }
+
+    public Optional<PolicyStatus> policyStatus(String policyId, long nowNanos) {
+        return Spread.of(tables, policyId, holder -> sessions.isReachable(holder, ledgerTime(nowNanos)));
+    }
+
+    /**
+     * Runs {@code done} once an entry proposed after this call has committed, which proves that the ledger is current.
+     * Returns false, and never runs it, if too many wait already.
+     */
+    public boolean barrier(Runnable done) {
+        return barriers.size() < MAX_QUEUED_REQUESTS && barriers.add(done);
     }
 
     /** The next entry to commit, if one is due and none is in flight. Call it after any input, and every 10 ms. */
@@ -158,7 +183,7 @@ public final class Leader {
                 sessions.dismiss(join.nonce(), refused.detail());
             } else if (outcome instanceof Outcome.PoliciesApplied applied) {
                 applied.results().stream()
-                        .filter(result -> result.change() != Outcome.Change.UNCHANGED)
+                        .filter(result -> result.change().makesVersion())
                         .forEach(result -> planner.policyChanged(result.policyId(), now));
             }
         }
@@ -172,7 +197,7 @@ public final class Leader {
         }
         sessions.flush(planner.standingLeasesSettled(), now);
         if (request != null) {
-            request.done().accept(outcomes.get(batch.moves.indexOf(request.move())));
+            request.done().accept(outcomes.get(requestIndex));
         }
     }
 
@@ -285,13 +310,22 @@ public final class Leader {
     }
 
     private void addRequest(Batch batch, long now) {
-        Request request = requests.poll();
-        requestInFlight = request;
-        if (request != null) {
-            batch.add(request.move(), 0);
-            if (request.move() instanceof Move.ApplyPolicies apply) {
-                apply.policies().forEach(each -> planner.leaseOutIfNew(each.policy(), batch, now));
-            }
+        while (requestInFlight == null && !requests.isEmpty()) {
+            Request request = requests.remove();
+            request.drafter().get().ifPresent(move -> {
+                requestInFlight = request;
+                requestIndex = batch.moves.size();
+                addChange(move, batch, now);
+            });
         }
+        // After the request, which was judged against the policies as they are now.
+        if (ledger.control.isDue(wallClockMillis)) {
+            addChange(new Move.RunSchedule(wallClockMillis), batch, now);
+        }
+    }
+
+    private void addChange(Move move, Batch batch, long now) {
+        batch.add(move, 0);
+        ledger.control.policiesOf(move).forEach(policy -> planner.leaseOutIfNew(policy, batch, now));
     }
 }

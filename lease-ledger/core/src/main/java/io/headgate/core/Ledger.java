@@ -13,6 +13,7 @@ import io.headgate.model.log.Outcome.Refused;
 import io.headgate.model.log.Row;
 import io.headgate.model.log.RowKey;
 import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.view.ApplyReport;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -27,7 +28,7 @@ public final class Ledger {
     final Tables tables;
     final HolderRules holderRules;
 
-    private final PolicyRules policyRules;
+    final ControlPlane control;
     private final AccountRules accountRules;
 
     public Ledger() {
@@ -37,7 +38,7 @@ public final class Ledger {
     Ledger(Caps caps) {
         tables = new Tables(caps);
         holderRules = new HolderRules(tables);
-        policyRules = new PolicyRules(tables);
+        control = new ControlPlane(tables);
         accountRules = new AccountRules(tables);
     }
 
@@ -60,7 +61,11 @@ public final class Ledger {
 
     /** Loads one stored row into a new ledger. {@link Row} gives the order. */
     public void restore(Row row) {
-        tables.restore(row);
+        if (row instanceof Row.BlockRow block) {
+            control.blocks.restore(block.block());
+        } else {
+            tables.restore(row);
+        }
     }
 
     /** Hands over every row that has changed since the last call. */
@@ -68,7 +73,17 @@ public final class Ledger {
         tables.drainChanges(put, delete);
     }
 
-    /** The policies in force, by id. */
+    /** Why an operator's move must not be proposed now: it is not theirs to make, or the ledger would refuse it. */
+    public Optional<Refused> refusalOf(Move move, Identity identity) {
+        return Optional.ofNullable(control.refusalOf(move, identity));
+    }
+
+    /** What an apply or a rollback that is not refused would do. */
+    public ApplyReport preview(Move move) {
+        return control.preview(move);
+    }
+
+    /** The policies in force, by id, with those of blocks. */
     public List<PolicyVersion> policies() {
         return tables.books.values().stream()
                 .filter(book -> !book.row.deleted())
@@ -84,7 +99,7 @@ public final class Ledger {
 
     /** Empty for a token that was never created, or has been revoked. */
     public Optional<Identity> identityOf(TokenHash hash) {
-        return Optional.ofNullable(tables.tokens.get(hash));
+        return tables.tokens.identityOf(hash);
     }
 
     /** Empty if the credential proves nothing. */
@@ -149,10 +164,7 @@ public final class Ledger {
             return holderRules.leave(leave.holderId());
         } else if (move instanceof Move.Expire expire) {
             return holderRules.expire(expire.holderId());
-        } else if (move instanceof Move.ApplyPolicies apply) {
-            return policyRules.apply(apply.policies());
-        } else {
-            return policyRules.delete(((Move.DeletePolicy) move).policyId());
         }
+        return control.apply(move);
     }
 }

@@ -1,10 +1,8 @@
 package io.headgate.core;
 
 import io.headgate.model.AccountId;
-import io.headgate.model.log.Outcome;
+import io.headgate.model.log.Block;
 import io.headgate.model.log.Outcome.Cause;
-import io.headgate.model.log.Outcome.Change;
-import io.headgate.model.log.Outcome.PolicyResult;
 import io.headgate.model.log.Outcome.Refused;
 import io.headgate.model.log.Row;
 import io.headgate.model.policy.Enforcement;
@@ -14,6 +12,7 @@ import io.headgate.model.policy.Replacements;
 import io.headgate.model.stream.Event;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,52 +22,47 @@ import org.jspecify.annotations.Nullable;
 
 /** How policies are created, changed and deleted. A change costs one step for each account, and none for other keys. */
 final class PolicyRules {
+    private static final long MAX_EVENT_BYTES = 1 << 20;
+
     private final Tables tables;
 
     PolicyRules(Tables tables) {
         this.tables = tables;
     }
 
-    Outcome apply(List<PolicyVersion> requests) {
-        Refused refusal = refusalOf(requests);
-        if (refusal != null) {
-            return refusal;
-        }
+    /** Gives each policy a new version, and tells the holders. */
+    List<PolicyVersion> set(List<Policy> policies) {
         Set<String> regions = new TreeSet<>();
         tables.holders.values().forEach(holder -> regions.add(holder.region));
-        List<PolicyResult> results = new ArrayList<>();
-        List<PolicyVersion> changed = new ArrayList<>();
-        for (PolicyVersion request : requests) {
-            Policy policy = request.policy();
-            Policy old = livePolicy(policy.id());
-            Change change = old == null ? Change.CREATED : old.equals(policy) ? Change.UNCHANGED : Change.UPDATED;
-            if (change != Change.UNCHANGED) {
-                changed.add(set(policy, regions).row.current());
-            }
-            results.add(new PolicyResult(policy.id(), tables.book(policy.id()).version(), change));
+        List<PolicyVersion> versions = new ArrayList<>();
+        policies.forEach(policy -> versions.add(set(policy, regions).row.current()));
+        eventsFor(versions).forEach(tables::tellAll);
+        return versions;
+    }
+
+    /** As few events as a message can hold. */
+    static List<Event> eventsFor(List<PolicyVersion> versions) {
+        List<Event> events = new ArrayList<>();
+        for (Iterator<PolicyVersion> rest = versions.iterator(); rest.hasNext(); ) {
+            events.add(new Event.PoliciesSet(Sizes.first(rest, Integer.MAX_VALUE, MAX_EVENT_BYTES, Sizes::of)));
         }
-        if (!changed.isEmpty()) {
-            tables.tellAll(new Event.PoliciesSet(List.copyOf(changed)));
-        }
-        return new Outcome.PoliciesApplied(results);
+        return events;
     }
 
     /** Leaves a tombstone with limit zero, so that its leases still count if the policy is created again. */
-    Outcome delete(String policyId) {
-        if (livePolicy(policyId) == null) {
-            return new Refused(Cause.UNKNOWN, "there is no policy '" + policyId + "'");
-        }
+    PolicyVersion delete(String policyId) {
         Book book = tables.book(policyId);
         revise(book, book.policy(), true);
         tables.tellAll(new Event.PolicyDeleted(policyId, book.version()));
         tables.purgeIfDrained(book);
-        return Outcome.APPLIED;
+        return book.row.current();
     }
 
     private Book set(Policy policy, Set<String> regions) {
         Book book = tables.books.get(policy.id());
         if (book == null) {
-            book = new Book(new Row.PolicyRow(new PolicyVersion(policy, 1), false, 0, 0, 0));
+            book = new Book(new Row.PolicyRow(
+                    new PolicyVersion(policy, tables.history.lastVersion(policy.id()) + 1), false, 0, 0, 0, 0));
             tables.books.put(policy.id(), book);
             tables.touch(book);
         } else {
@@ -96,12 +90,15 @@ final class PolicyRules {
                 && (deleted
                         || policy.limit().isLowerThan(was.limit())
                         || policy.reserve().isLowerThan(was.reserve()));
+        boolean shortened = policy.leaseDuration().compareTo(was.leaseDuration()) < 0
+                || policy.reserveDuration().compareTo(was.reserveDuration()) < 0;
         book.row = new Row.PolicyRow(
                 new PolicyVersion(policy, version),
                 deleted,
                 lowered ? version : old.loweredVersion(),
                 floor(old.expiryFloorNanos(), was.leaseDuration(), policy.leaseDuration()),
-                floor(old.reserveFloorNanos(), was.reserveDuration(), policy.reserveDuration()));
+                floor(old.reserveFloorNanos(), was.reserveDuration(), policy.reserveDuration()),
+                shortened ? tables.nowNanos : old.shortenedAtNanos());
         tables.touch(book);
         boolean sameLimit = deleted == old.deleted() && policy.limit().equals(was.limit());
         for (Account account : (sameLimit ? book.standing : book.accounts).values()) {
@@ -115,7 +112,8 @@ final class PolicyRules {
         return duration.compareTo(old) < 0 ? Math.max(floorNanos, tables.nowNanos + old.toNanos()) : floorNanos;
     }
 
-    private @Nullable Refused refusalOf(List<PolicyVersion> requests) {
+    @Nullable
+    Refused refusalOf(List<PolicyVersion> requests) {
         Map<String, Policy> incoming = new LinkedHashMap<>();
         for (PolicyVersion request : requests) {
             if (incoming.put(request.policy().id(), request.policy()) != null) {
@@ -146,17 +144,21 @@ final class PolicyRules {
     private @Nullable Refused refusalOf(PolicyVersion request, Set<String> incomingIds) {
         Policy policy = request.policy();
         Policy old = livePolicy(policy.id());
+        if (Block.isId(policy.id())) {
+            return refused(Cause.INVALID, policy.id(), "has an id that is kept for emergency blocks; choose another");
+        }
         if (policy.equals(old)) {
             return null;
         }
-        if (old != null
-                && request.version() != 0
-                && request.version() != tables.book(policy.id()).version()) {
+        long version = tables.history.lastVersion(policy.id());
+        if (version != 0 && request.version() != 0 && request.version() != version) {
             return refused(
                     Cause.STALE_VERSION,
                     policy.id(),
-                    "is at version " + tables.book(policy.id()).version() + ", not " + request.version()
-                            + "; get it again, or leave out version to overwrite it");
+                    old == null
+                            ? "was deleted in version " + version + "; leave out version to create it again"
+                            : "is at version " + version + ", not " + request.version()
+                                    + "; get it again, or leave out version to overwrite it");
         }
         Book book = tables.books.get(policy.id());
         if (book != null && book.policy().enforcement() != policy.enforcement()) {
@@ -181,11 +183,11 @@ final class PolicyRules {
     }
 
     private @Nullable Policy livePolicy(String id) {
-        Book book = tables.books.get(id);
-        return book == null || book.row.deleted() ? null : book.policy();
+        PolicyVersion live = tables.inForce(id);
+        return live == null ? null : live.policy();
     }
 
-    private static Refused refused(Cause cause, String policyId, String what) {
+    static Refused refused(Cause cause, String policyId, String what) {
         return new Refused(cause, "policy '" + policyId + "' " + what);
     }
 }

@@ -2,10 +2,9 @@ package io.headgate.core;
 
 import io.headgate.model.AccountId;
 import io.headgate.model.ClusterIdentity;
-import io.headgate.model.access.Identity;
-import io.headgate.model.access.TokenHash;
 import io.headgate.model.log.Row;
 import io.headgate.model.log.RowKey;
+import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.stream.Event;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -24,7 +23,12 @@ final class Tables {
     final Caps caps;
     final NavigableMap<String, Book> books = new TreeMap<>();
     final NavigableMap<Long, Holder> holders = new TreeMap<>();
-    final Map<TokenHash, Identity> tokens = new HashMap<>();
+    final RowChanges rows = new RowChanges();
+    final History history = new History(rows);
+    final Schedule schedule = new Schedule(rows);
+    final AuditLog audit = new AuditLog(rows);
+    final Uploads uploads = new Uploads(rows);
+    final Tokens tokens = new Tokens(this);
 
     @Nullable
     ClusterIdentity identity;
@@ -69,6 +73,13 @@ final class Tables {
 
     Book book(String policyId) {
         return Objects.requireNonNull(books.get(policyId), "an account names a policy that does not exist");
+    }
+
+    /** Null for a block, which is no policy to an operator. */
+    @Nullable
+    PolicyVersion inForce(String policyId) {
+        Book book = books.get(policyId);
+        return book != null && book.isPolicyInForce() ? book.row.current() : null;
     }
 
     boolean hasRoomForAccount(Book book) {
@@ -201,6 +212,7 @@ final class Tables {
             }
             holder.outbox.drainChanges(put, delete);
         }
+        rows.drain(put, delete);
         // New sets, since clearing one that was once large stays slow.
         changed = new LinkedHashSet<>();
         changedHolders = new LinkedHashSet<>();
@@ -222,6 +234,16 @@ final class Tables {
             changed.remove(row.key());
         } else if (row instanceof Row.EventRow event) {
             holder(event.holderId()).outbox.restore(event);
+        } else if (row instanceof Row.RevisionRow revision) {
+            history.restore(revision.revision());
+        } else if (row instanceof Row.PendingRow pending) {
+            schedule.restore(pending.pending());
+        } else if (row instanceof Row.TokenRow token) {
+            tokens.restore(token);
+        } else if (row instanceof Row.AuditRow record) {
+            audit.restore(record.audit());
+        } else if (row instanceof Row.PartRow part) {
+            uploads.restore(part);
         }
     }
 

@@ -5,12 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headgate.model.AccountId;
 import io.headgate.model.Share;
 import io.headgate.model.Units;
+import io.headgate.model.access.Identity;
+import io.headgate.model.access.Role;
+import io.headgate.model.access.TokenHash;
+import io.headgate.model.log.Author;
+import io.headgate.model.log.Block;
+import io.headgate.model.log.Draft;
 import io.headgate.model.log.Entry;
 import io.headgate.model.log.Lease;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.log.Row;
 import io.headgate.model.log.RowKey;
+import io.headgate.model.log.Upload;
+import io.headgate.model.policy.Action;
+import io.headgate.model.policy.Policy;
 import io.headgate.model.stream.Heartbeat;
 import io.headgate.model.stream.LeaseReturn;
 import io.headgate.model.stream.ReturnTotals;
@@ -27,8 +36,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Seeded runs of arbitrary moves, many of them wrong, such as a faulty leader might propose. */
 class LedgerPropertiesTest {
-    private static final List<Class<?>> RESTORE_ORDER = List.of(
-            Row.LedgerRow.class, Row.PolicyRow.class, Row.HolderRow.class, Row.AccountRow.class, Row.EventRow.class);
+    private static final List<Class<?>> RESTORE_ORDER = List.of(Row.class.getPermittedSubclasses());
 
     static LongStream seeds() {
         return LongStream.range(0, 60);
@@ -45,7 +53,7 @@ class LedgerPropertiesTest {
             books.now += random.nextLong(Books.SECOND / 2);
             books.ledger.apply(new Entry(books.term, books.now, List.of()), books.term);
             Map<RowKey, Row> before = Map.copyOf(save(books.ledger, rows));
-            Move move = anyMove(books, random);
+            Move move = step % 10 == 0 ? anyOrder(books, random) : anyMove(books, random);
 
             if (books.apply(move) instanceof Outcome.Refused) {
                 assertThat(save(books.ledger, rows)).as("after %s", move).isEqualTo(before);
@@ -71,11 +79,14 @@ class LedgerPropertiesTest {
             Ledger replica = new Ledger();
             replicaRows.values().stream()
                     .sorted(Comparator.<Row>comparingInt(row -> RESTORE_ORDER.indexOf(row.getClass()))
-                            .thenComparingLong(row -> row instanceof Row.EventRow event ? event.sequence() : 0))
+                            .thenComparingLong(row -> row instanceof Row.EventRow event
+                                    ? event.sequence()
+                                    : row.key() instanceof RowKey.OnShelf key ? key.number() : 0))
                     .forEach(replica::restore);
             for (int step = 0; step < 50; step++) {
                 books.now += random.nextLong(Books.SECOND / 2);
-                Entry entry = new Entry(books.term, books.now, List.of(anyMove(books, random)));
+                Entry entry =
+                        new Entry(books.term, books.now, List.of(anyMove(books, random), anyOrder(books, random)));
                 assertThat(replica.apply(entry, books.term)).isEqualTo(books.ledger.apply(entry, books.term));
                 save(books.ledger, rows);
             }
@@ -137,6 +148,39 @@ class LedgerPropertiesTest {
                                 new LeaseReturn(id, random.nextInt(50), 1, ReturnTotals.NONE.plus(anyShare(random))))
                         : compliantReturn(books, id, lease, random);
             default -> new Move.Grant(id, holder, anyShare(random));
+        };
+    }
+
+    /** An operator's move, with ledger time for a wall clock. */
+    private static Move anyOrder(Books books, SplittableRandom random) {
+        long millis = books.now / 1_000_000;
+        Author author = new Author("a" + random.nextInt(2), Author.Proof.TOKEN, "", millis);
+        String id = "q" + random.nextInt(3);
+        String blockId = Block.fullId(id);
+        List<Draft> drafts = List.of(Orders.at(
+                millis + random.nextLong(-5_000, 5_000),
+                Orders.named(id, 1 + random.nextInt(3)).toBuilder()
+                        .replaces(random.nextBoolean() ? List.of("p") : List.of())
+                        .build()));
+        return switch (random.nextInt(12)) {
+            case 0 -> new Move.StagePolicies("u" + random.nextInt(4), 1, drafts, author);
+            case 1 -> new Move.ApplyPolicies(new Upload("u" + random.nextInt(4), 1), List.of(), author);
+            case 2 -> new Move.DeletePolicy(id, author);
+            case 3 -> new Move.RollBack(id, random.nextInt(10), author);
+            case 4 -> new Move.CancelPending(id, author);
+            case 5 -> new Move.RunSchedule(millis);
+            case 6 ->
+                new Move.AddBlock(
+                        Policy.of(blockId, "ip", Action.BLOCK).toBuilder()
+                                .expiresAtMillis(millis + 9_000)
+                                .build(),
+                        random.nextBoolean(),
+                        author);
+            case 7 -> new Move.ApproveBlock(blockId, author);
+            case 8 -> new Move.LiftBlock(blockId, author);
+            case 9 -> new Move.CreateToken(TokenHash.of(id), new Identity(id, Role.CALLER, ""), author);
+            case 10 -> new Move.RevokeToken(id, author);
+            default -> new Move.ApplyPolicies(Upload.NONE, drafts, author);
         };
     }
 

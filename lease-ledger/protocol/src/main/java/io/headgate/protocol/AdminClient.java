@@ -9,17 +9,30 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ClientCalls;
 import io.headgate.model.Endpoint;
+import io.headgate.model.access.Identity;
+import io.headgate.model.access.TokenHash;
+import io.headgate.model.log.Draft;
 import io.headgate.model.log.Outcome;
+import io.headgate.model.log.Upload;
 import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.view.ApplyReport;
 import io.headgate.model.view.LedgerView;
+import io.headgate.model.view.Page;
 import io.headgate.model.view.Verification;
 import io.headgate.protocol.AdminException.Kind;
+import io.headgate.protocol.AdminRequests.Apply;
+import io.headgate.protocol.AdminRequests.Listing;
+import io.headgate.protocol.AdminRequests.NewToken;
+import io.headgate.protocol.AdminRequests.Stage;
+import io.headgate.protocol.AdminRequests.Target;
 import io.headgate.protocol.AdminService.Nothing;
 import java.net.ConnectException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -58,22 +71,65 @@ public final class AdminClient implements AutoCloseable {
                 .toList();
     }
 
-    /** Creates or changes these policies, all or none. */
+    /** Calls a method of {@link AdminService} that changes nothing. */
+    public <Q, A> A read(Rpc<Q, A> rpc, Q request) {
+        return new Call<>(rpc, request).read(reply -> true);
+    }
+
+    /** Calls one that may change something. A failure says whether it may have taken effect. */
+    public <Q, A> A change(Rpc<Q, A> rpc, Q request) {
+        return new Call<>(rpc, request).change();
+    }
+
+    /** Every page of a list. The pages are read one after another, so a change may fall between two. */
+    public <T> List<T> list(Rpc<Listing, Page<T>> rpc) {
+        List<T> all = new ArrayList<>();
+        String after = "";
+        do {
+            Page<T> page = read(rpc, new Listing(after, Page.MAX_ITEMS));
+            all.addAll(page.items());
+            after = page.next();
+        } while (!after.isEmpty());
+        return all;
+    }
+
+    /** Creates, changes or schedules these policies, all or none. Many are uploaded in parts first. */
+    public ApplyReport apply(List<Draft> drafts, boolean dryRun, String reason) {
+        List<List<Draft>> parts = AdminService.parts(drafts);
+        int ahead = parts.size() - 1;
+        Upload upload = ahead == 0 ? Upload.NONE : new Upload(UUID.randomUUID().toString(), ahead);
+        for (int part = 0; part < ahead; part++) {
+            read(AdminService.STAGE_POLICIES, new Stage(upload.id(), part + 1, parts.get(part)));
+        }
+        Apply apply = new Apply(upload, parts.get(ahead), dryRun, reason);
+        return dryRun ? read(AdminService.APPLY_POLICIES, apply) : change(AdminService.APPLY_POLICIES, apply);
+    }
+
     public List<Outcome.PolicyResult> applyPolicies(List<PolicyVersion> policies) {
-        AdminService.checkSize(policies);
-        return new Call<>(AdminService.APPLY_POLICIES, policies).change();
+        return apply(Draft.of(policies, Map.of()), false, "").results();
     }
 
     public List<PolicyVersion> listPolicies() {
-        return new Call<>(AdminService.LIST_POLICIES, new Nothing()).read(reply -> true);
+        return list(AdminService.LIST_POLICIES);
     }
 
     public PolicyVersion getPolicy(String id) {
-        return new Call<>(AdminService.GET_POLICY, id).read(reply -> true);
+        return read(AdminService.GET_POLICY, id);
     }
 
     public void deletePolicy(String id) {
-        new Call<>(AdminService.DELETE_POLICY, id).change();
+        change(AdminService.DELETE_POLICY, new Target(id, ""));
+    }
+
+    /** Returns the token, which the cluster never sees. */
+    public String createToken(Identity identity, String reason) {
+        String token = TokenHash.newToken();
+        change(AdminService.CREATE_TOKEN, new NewToken(TokenHash.of(token), identity, reason));
+        return token;
+    }
+
+    public void revokeToken(String name, String reason) {
+        change(AdminService.REVOKE_TOKEN, new Target(name, reason));
     }
 
     /** See {@link LedgerQuery}. */

@@ -4,34 +4,13 @@ import static io.headgate.protocol.Mappings.each;
 import static io.headgate.protocol.Mappings.sameName;
 
 import io.headgate.model.Endpoint;
-import io.headgate.model.log.Outcome;
 import io.headgate.model.view.AgentView;
 import io.headgate.protocol.wire.AdminWire;
-import java.util.List;
 import java.util.OptionalLong;
 
-/** The results of applying policies, and the cluster's status. */
+/** The cluster's status. */
 final class AdminMapping {
     private AdminMapping() {}
-
-    static AdminWire.PolicyResults resultsToWire(List<Outcome.PolicyResult> results) {
-        return AdminWire.PolicyResults.newBuilder()
-                .addAllResults(each(
-                        results,
-                        result -> AdminWire.PolicyResult.newBuilder()
-                                .setPolicyId(result.policyId())
-                                .setVersion(result.version())
-                                .setChange(sameName(AdminWire.PolicyResult.Change.class, result.change()))
-                                .build()))
-                .build();
-    }
-
-    static List<Outcome.PolicyResult> resultsFromWire(AdminWire.PolicyResults results) {
-        return each(
-                results.getResultsList(),
-                result -> new Outcome.PolicyResult(
-                        result.getPolicyId(), result.getVersion(), sameName(Outcome.Change.class, result.getChange())));
-    }
 
     static AdminWire.ClusterStatus statusToWire(ClusterStatus status) {
         AdminWire.ClusterStatus.Builder wire = AdminWire.ClusterStatus.newBuilder()

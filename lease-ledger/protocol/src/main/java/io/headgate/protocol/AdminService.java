@@ -2,12 +2,33 @@ package io.headgate.protocol;
 
 import io.grpc.MethodDescriptor.MethodType;
 import io.headgate.model.KeyDigest;
-import io.headgate.model.log.Outcome;
+import io.headgate.model.access.Identity;
+import io.headgate.model.log.AuditRecord;
+import io.headgate.model.log.Block;
+import io.headgate.model.log.Draft;
+import io.headgate.model.log.IssuedToken;
+import io.headgate.model.log.Pending;
 import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.stream.ShadowTally;
+import io.headgate.model.view.ApplyReport;
+import io.headgate.model.view.AuditQuery;
 import io.headgate.model.view.LedgerView;
+import io.headgate.model.view.Page;
+import io.headgate.model.view.PolicyHistory;
+import io.headgate.model.view.PolicyStatus;
 import io.headgate.model.view.Verification;
+import io.headgate.protocol.AdminRequests.Apply;
+import io.headgate.protocol.AdminRequests.Listing;
+import io.headgate.protocol.AdminRequests.NewBlock;
+import io.headgate.protocol.AdminRequests.NewToken;
+import io.headgate.protocol.AdminRequests.Rollback;
+import io.headgate.protocol.AdminRequests.Stage;
+import io.headgate.protocol.AdminRequests.Target;
 import io.headgate.protocol.wire.AdminWire;
+import io.headgate.protocol.wire.ControlWire;
+import io.headgate.protocol.wire.LeasesWire;
 import io.headgate.protocol.wire.ValuesWire;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The gRPC service {@code Admin}. {@link AdminClient} calls it. */
@@ -17,6 +38,11 @@ public final class AdminService {
 
     /** With a full batch of other moves beside it, this still fits in one Raft entry. */
     public static final int MAX_APPLY_BYTES = 2 << 20;
+
+    /** Small enough that renewals and emergency blocks do not wait long behind a part. */
+    private static final int PART_BYTES = 512 << 10;
+
+    private static final int DRAFT_FRAME_BYTES = 20;
 
     /** A digest is the same size under any secret. */
     private static final KeyDigest ANY_SECRET = new KeyDigest(0, 0);
@@ -31,27 +57,70 @@ public final class AdminService {
             AdminWire.PolicyId::parseFrom,
             id -> AdminWire.PolicyId.newBuilder().setId(id).build(),
             AdminWire.PolicyId::getId);
-    private static final Codec<List<PolicyVersion>> POLICIES = new Codec<>(
-            "policy", ValuesWire.Policies::parseFrom, PolicyMapping::listToWire, PolicyMapping::listFromWire);
+    private static final Codec<Target> TARGET =
+            ByName.codec("target", AdminWire.Target.getDefaultInstance(), Target.class);
+    private static final Codec<Listing> LISTING =
+            ByName.codec("listing", AdminWire.Listing.getDefaultInstance(), Listing.class);
+    private static final Codec<ApplyReport> APPLY_REPORT =
+            ByName.codec("apply report", AdminWire.ApplyReport.getDefaultInstance(), ApplyReport.class);
+    private static final Codec<Block> BLOCK =
+            ByName.codec("block", ControlWire.Block.getDefaultInstance(), Block.class);
 
-    public static final Rpc<List<PolicyVersion>, List<Outcome.PolicyResult>> APPLY_POLICIES = unary(
-            "ApplyPolicies",
-            POLICIES,
-            new Codec<>(
-                    "results",
-                    AdminWire.PolicyResults::parseFrom,
-                    AdminMapping::resultsToWire,
-                    AdminMapping::resultsFromWire));
-
-    public static final Rpc<Nothing, List<PolicyVersion>> LIST_POLICIES = unary("ListPolicies", NOTHING, POLICIES);
-
+    public static final Rpc<Apply, ApplyReport> APPLY_POLICIES = unary(
+            "ApplyPolicies", ByName.codec("policy", AdminWire.Apply.getDefaultInstance(), Apply.class), APPLY_REPORT);
+    public static final Rpc<Stage, Nothing> STAGE_POLICIES =
+            unary("StagePolicies", ByName.codec("policy", AdminWire.Stage.getDefaultInstance(), Stage.class), NOTHING);
+    public static final Rpc<Listing, Page<PolicyVersion>> LIST_POLICIES = unary(
+            "ListPolicies",
+            LISTING,
+            ByName.pageCodec("page", AdminWire.PolicyPage.getDefaultInstance(), PolicyVersion.class));
     public static final Rpc<String, PolicyVersion> GET_POLICY = unary(
             "GetPolicy",
             POLICY_ID,
             new Codec<>("policy", ValuesWire.PolicyVersion::parseFrom, PolicyMapping::toWire, PolicyMapping::fromWire));
-
-    public static final Rpc<String, Nothing> DELETE_POLICY = unary("DeletePolicy", POLICY_ID, NOTHING);
-
+    public static final Rpc<Target, Nothing> DELETE_POLICY = unary("DeletePolicy", TARGET, NOTHING);
+    public static final Rpc<String, PolicyHistory> GET_HISTORY = unary(
+            "GetHistory",
+            POLICY_ID,
+            ByName.codec("policy history", AdminWire.PolicyHistory.getDefaultInstance(), PolicyHistory.class));
+    public static final Rpc<Rollback, ApplyReport> ROLL_BACK = unary(
+            "RollBack",
+            ByName.codec("rollback", AdminWire.Rollback.getDefaultInstance(), Rollback.class),
+            APPLY_REPORT);
+    public static final Rpc<Listing, Page<Pending>> LIST_PENDING = unary(
+            "ListPending",
+            LISTING,
+            ByName.pageCodec("page", AdminWire.PendingPage.getDefaultInstance(), Pending.class));
+    public static final Rpc<Target, Nothing> CANCEL_PENDING = unary("CancelPending", TARGET, NOTHING);
+    public static final Rpc<String, PolicyStatus> GET_POLICY_STATUS = unary(
+            "GetPolicyStatus",
+            POLICY_ID,
+            ByName.codec("policy status", AdminWire.PolicyStatus.getDefaultInstance(), PolicyStatus.class));
+    public static final Rpc<String, ShadowTally> GET_SHADOW_TALLY = unary(
+            "GetShadowTally",
+            POLICY_ID,
+            new Codec<>("tally", LeasesWire.ShadowTally::parseFrom, TallyMapping::toWire, TallyMapping::fromWire));
+    public static final Rpc<AuditQuery, Page<AuditRecord>> READ_AUDIT = unary(
+            "ReadAudit",
+            ByName.codec("audit query", AdminWire.AuditQuery.getDefaultInstance(), AuditQuery.class),
+            ByName.pageCodec("page", AdminWire.AuditPage.getDefaultInstance(), AuditRecord.class));
+    public static final Rpc<NewBlock, Block> ADD_BLOCK = unary(
+            "AddBlock", ByName.codec("new block", AdminWire.NewBlock.getDefaultInstance(), NewBlock.class), BLOCK);
+    public static final Rpc<Target, Block> APPROVE_BLOCK = unary("ApproveBlock", TARGET, BLOCK);
+    public static final Rpc<Target, Nothing> LIFT_BLOCK = unary("LiftBlock", TARGET, NOTHING);
+    public static final Rpc<Listing, Page<Block>> LIST_BLOCKS = unary(
+            "ListBlocks", LISTING, ByName.pageCodec("page", AdminWire.BlockPage.getDefaultInstance(), Block.class));
+    public static final Rpc<NewToken, Nothing> CREATE_TOKEN = unary(
+            "CreateToken", ByName.codec("new token", AdminWire.NewToken.getDefaultInstance(), NewToken.class), NOTHING);
+    public static final Rpc<Target, Nothing> REVOKE_TOKEN = unary("RevokeToken", TARGET, NOTHING);
+    public static final Rpc<Listing, Page<IssuedToken>> LIST_TOKENS = unary(
+            "ListTokens",
+            LISTING,
+            ByName.pageCodec("page", AdminWire.TokenPage.getDefaultInstance(), IssuedToken.class));
+    public static final Rpc<Nothing, Identity> GET_IDENTITY = unary(
+            "GetIdentity",
+            NOTHING,
+            ByName.codec("identity", ControlWire.Identity.getDefaultInstance(), Identity.class));
     public static final Rpc<LedgerQuery, LedgerView> SHOW_LEDGER = unary(
             "ShowLedger",
             new Codec<>(
@@ -82,19 +151,47 @@ public final class AdminService {
 
     private AdminService() {}
 
-    /** Throws {@link AdminException} if the policies are too large to be applied as one change. */
-    public static void checkSize(List<PolicyVersion> policies) {
-        // A digest can be much longer than the value that it hides.
-        List<PolicyVersion> stored = policies.stream()
-                .map(given -> new PolicyVersion(given.policy().digested(ANY_SECRET), given.version()))
-                .toList();
-        int bytes = POLICIES.encode(stored).length;
+    /** Throws {@link AdminException} if the policies are too large for one call. */
+    public static void checkSize(List<Draft> drafts) {
+        long bytes = drafts.stream().mapToLong(AdminService::bytesOf).sum();
         if (bytes > MAX_APPLY_BYTES) {
             throw new AdminException(
                     AdminException.Kind.INVALID,
-                    "these policies take " + bytes + " bytes, and one change may take " + MAX_APPLY_BYTES
-                            + ": apply them in parts");
+                    drafts.size() == 1
+                            ? "policy '" + drafts.get(0).id() + "' takes " + bytes + " bytes, and one may take "
+                                    + MAX_APPLY_BYTES
+                            : "these policies take " + bytes + " bytes, and one request may take " + MAX_APPLY_BYTES
+                                    + ": upload them in parts");
         }
+    }
+
+    /** Splits policies into parts that each fit one call. There is always one. */
+    static List<List<Draft>> parts(List<Draft> drafts) {
+        List<List<Draft>> parts = new ArrayList<>();
+        int start = 0;
+        long bytes = 0;
+        for (int i = 0; i < drafts.size(); i++) {
+            long size = bytesOf(drafts.get(i));
+            if (size > MAX_APPLY_BYTES) {
+                checkSize(drafts.subList(i, i + 1));
+            } else if (bytes + size > PART_BYTES && i > start) {
+                parts.add(drafts.subList(start, i));
+                start = i;
+                bytes = 0;
+            }
+            bytes += size;
+        }
+        parts.add(drafts.subList(start, drafts.size()));
+        return parts;
+    }
+
+    /** As it is sent or as it is stored, whichever is more: a digest can be much longer than the value that it hides. */
+    private static long bytesOf(Draft draft) {
+        PolicyVersion stored = draft.with(draft.policy().digested(ANY_SECRET)).versioned();
+        return DRAFT_FRAME_BYTES
+                + (long) Math.max(
+                        PolicyMapping.toWire(draft.versioned()).getSerializedSize(),
+                        PolicyMapping.toWire(stored).getSerializedSize());
     }
 
     private static <Q, A> Rpc<Q, A> unary(String method, Codec<Q> request, Codec<A> reply) {

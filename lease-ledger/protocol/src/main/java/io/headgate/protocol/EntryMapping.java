@@ -39,10 +39,6 @@ final class EntryMapping {
         LedgerWire.Move.Builder wire = LedgerWire.Move.newBuilder();
         if (move instanceof Move.Found found) {
             wire.setFound(identityToWire(found.identity()));
-        } else if (move instanceof Move.ApplyPolicies apply) {
-            wire.setApplyPolicies(PolicyMapping.listToWire(apply.policies()));
-        } else if (move instanceof Move.DeletePolicy delete) {
-            wire.getDeletePolicyBuilder().setPolicyId(delete.policyId());
         } else if (move instanceof Move.Join join) {
             wire.getJoinBuilder()
                     .setNonce(join.nonce())
@@ -74,7 +70,7 @@ final class EntryMapping {
                     .setHolderId(returned.holderId())
                     .setReport(AgentMessageMapping.returnToWire(returned.report()));
         } else {
-            throw Mappings.unmapped(move);
+            ByName.setKind(move, wire, "");
         }
         return wire.build();
     }
@@ -82,8 +78,17 @@ final class EntryMapping {
     private static Move moveFromWire(LedgerWire.Move move) {
         return switch (move.getKindCase()) {
             case FOUND -> new Move.Found(identityFromWire(move.getFound()));
-            case APPLY_POLICIES -> new Move.ApplyPolicies(PolicyMapping.listFromWire(move.getApplyPolicies()));
-            case DELETE_POLICY -> new Move.DeletePolicy(move.getDeletePolicy().getPolicyId());
+            case APPLY_POLICIES -> ByName.fromWire(move.getApplyPolicies(), Move.ApplyPolicies.class);
+            case DELETE_POLICY -> ByName.fromWire(move.getDeletePolicy(), Move.DeletePolicy.class);
+            case STAGE_POLICIES -> ByName.fromWire(move.getStagePolicies(), Move.StagePolicies.class);
+            case ROLL_BACK -> ByName.fromWire(move.getRollBack(), Move.RollBack.class);
+            case CANCEL_PENDING -> ByName.fromWire(move.getCancelPending(), Move.CancelPending.class);
+            case RUN_SCHEDULE -> ByName.fromWire(move.getRunSchedule(), Move.RunSchedule.class);
+            case ADD_BLOCK -> ByName.fromWire(move.getAddBlock(), Move.AddBlock.class);
+            case APPROVE_BLOCK -> ByName.fromWire(move.getApproveBlock(), Move.ApproveBlock.class);
+            case LIFT_BLOCK -> ByName.fromWire(move.getLiftBlock(), Move.LiftBlock.class);
+            case CREATE_TOKEN -> ByName.fromWire(move.getCreateToken(), Move.CreateToken.class);
+            case REVOKE_TOKEN -> ByName.fromWire(move.getRevokeToken(), Move.RevokeToken.class);
             case JOIN -> {
                 LedgerWire.Move.Join join = move.getJoin();
                 yield new Move.Join(join.getNonce(), join.getRegion(), join.getName(), join.getSentAtNanos());

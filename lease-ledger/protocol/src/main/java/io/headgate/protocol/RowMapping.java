@@ -26,7 +26,8 @@ final class RowMapping {
                     .setDeleted(policy.deleted())
                     .setLoweredVersion(policy.loweredVersion())
                     .setExpiryFloorNanos(policy.expiryFloorNanos())
-                    .setReserveFloorNanos(policy.reserveFloorNanos());
+                    .setReserveFloorNanos(policy.reserveFloorNanos())
+                    .setShortenedAtNanos(policy.shortenedAtNanos());
         } else if (row instanceof Row.AccountRow account) {
             wire.getAccountBuilder()
                     .setId(ValueMapping.toWire(account.id()))
@@ -51,7 +52,7 @@ final class RowMapping {
                     .setSequence(event.sequence())
                     .setEvent(EventMapping.toWire(event.event()));
         } else {
-            throw Mappings.unmapped(row);
+            ByName.setKind(row, wire, "Row");
         }
         return wire.build();
     }
@@ -73,7 +74,8 @@ final class RowMapping {
                         policy.getDeleted(),
                         policy.getLoweredVersion(),
                         policy.getExpiryFloorNanos(),
-                        policy.getReserveFloorNanos());
+                        policy.getReserveFloorNanos(),
+                        policy.getShortenedAtNanos());
             }
             case ACCOUNT -> {
                 LedgerWire.AccountRow account = row.getAccount();
@@ -102,6 +104,12 @@ final class RowMapping {
                 yield new Row.EventRow(
                         event.getHolderId(), event.getSequence(), EventMapping.fromWire(event.getEvent()));
             }
+            case REVISION -> ByName.fromWire(row.getRevision(), Row.RevisionRow.class);
+            case PENDING -> ByName.fromWire(row.getPending(), Row.PendingRow.class);
+            case BLOCK -> ByName.fromWire(row.getBlock(), Row.BlockRow.class);
+            case TOKEN -> ByName.fromWire(row.getToken(), Row.TokenRow.class);
+            case AUDIT -> ByName.fromWire(row.getAudit(), Row.AuditRow.class);
+            case PART -> ByName.fromWire(row.getPart(), Row.PartRow.class);
             case KIND_NOT_SET -> throw Mappings.unknownKind("row");
         };
     }

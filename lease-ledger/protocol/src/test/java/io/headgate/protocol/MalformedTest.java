@@ -9,7 +9,7 @@ import io.headgate.model.log.Row;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.LeaderMessage;
-import io.headgate.protocol.wire.ValuesWire;
+import io.headgate.protocol.wire.AdminWire;
 import java.io.ByteArrayInputStream;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -24,9 +24,13 @@ class MalformedTest {
 
     @Test
     void anInvalidPolicyNamesItsField() {
-        ValuesWire.Policies.Builder policies =
-                PolicyMapping.listToWire(new Samples(1).everyVariant(PolicyVersion.class)).toBuilder();
-        policies.getPoliciesBuilder(0).getPolicyBuilder().setBurstTokens(0);
+        AdminWire.Apply.Builder policies = AdminWire.Apply.newBuilder();
+        policies.addDraftsBuilder()
+                .setVersioned(PolicyMapping.toWire(
+                        new Samples(1).everyVariant(PolicyVersion.class).get(0)))
+                .getVersionedBuilder()
+                .getPolicyBuilder()
+                .setBurstTokens(0);
 
         assertThatThrownBy(() -> AdminService.APPLY_POLICIES
                         .request()

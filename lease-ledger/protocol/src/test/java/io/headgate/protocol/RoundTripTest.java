@@ -4,9 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.model.AccountId;
 import io.headgate.model.Units;
+import io.headgate.model.access.Identity;
+import io.headgate.model.log.AuditRecord;
+import io.headgate.model.log.Block;
 import io.headgate.model.log.Entry;
+import io.headgate.model.log.IssuedToken;
 import io.headgate.model.log.Move;
-import io.headgate.model.log.Outcome;
+import io.headgate.model.log.Pending;
 import io.headgate.model.log.Row;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.stream.AgentMessage;
@@ -16,7 +20,13 @@ import io.headgate.model.stream.Heartbeat;
 import io.headgate.model.stream.LeaderMessage;
 import io.headgate.model.stream.LeaseReturn;
 import io.headgate.model.stream.ReturnTotals;
+import io.headgate.model.stream.ShadowTally;
+import io.headgate.model.view.ApplyReport;
+import io.headgate.model.view.AuditQuery;
 import io.headgate.model.view.LedgerView;
+import io.headgate.model.view.Page;
+import io.headgate.model.view.PolicyHistory;
+import io.headgate.model.view.PolicyStatus;
 import io.headgate.model.view.Verification;
 import java.util.Collections;
 import java.util.List;
@@ -46,8 +56,25 @@ class RoundTripTest {
 
     @Test
     void everyAdminMessageSurvives() {
-        survives(AdminService.APPLY_POLICIES.request(), PolicyVersion.class, List::of);
-        survives(AdminService.APPLY_POLICIES.reply(), Outcome.PolicyResult.class, List::of);
+        survives(AdminService.APPLY_POLICIES.request(), AdminRequests.Apply.class, Function.identity());
+        survives(AdminService.APPLY_POLICIES.reply(), ApplyReport.class, Function.identity());
+        survives(AdminService.STAGE_POLICIES.request(), AdminRequests.Stage.class, Function.identity());
+        survives(AdminService.LIST_POLICIES.request(), AdminRequests.Listing.class, Function.identity());
+        survives(AdminService.DELETE_POLICY.request(), AdminRequests.Target.class, Function.identity());
+        survives(AdminService.ROLL_BACK.request(), AdminRequests.Rollback.class, Function.identity());
+        survives(AdminService.GET_HISTORY.reply(), PolicyHistory.class, Function.identity());
+        survives(AdminService.GET_POLICY_STATUS.reply(), PolicyStatus.class, Function.identity());
+        survives(AdminService.GET_SHADOW_TALLY.reply(), ShadowTally.class, Function.identity());
+        survives(AdminService.READ_AUDIT.request(), AuditQuery.class, Function.identity());
+        survives(AdminService.ADD_BLOCK.request(), AdminRequests.NewBlock.class, Function.identity());
+        survives(AdminService.ADD_BLOCK.reply(), Block.class, Function.identity());
+        survives(AdminService.CREATE_TOKEN.request(), AdminRequests.NewToken.class, Function.identity());
+        survives(AdminService.GET_IDENTITY.reply(), Identity.class, Function.identity());
+        survives(AdminService.LIST_POLICIES.reply(), PolicyVersion.class, item -> new Page<>(List.of(item), "next"));
+        survives(AdminService.LIST_PENDING.reply(), Pending.class, item -> new Page<>(List.of(item), "next"));
+        survives(AdminService.READ_AUDIT.reply(), AuditRecord.class, item -> new Page<>(List.of(item), "next"));
+        survives(AdminService.LIST_BLOCKS.reply(), Block.class, item -> new Page<>(List.of(item), "next"));
+        survives(AdminService.LIST_TOKENS.reply(), IssuedToken.class, item -> new Page<>(List.of(item), "next"));
         survives(AdminService.GET_POLICY.request(), String.class, Function.identity());
         survives(AdminService.GET_POLICY.reply(), PolicyVersion.class, Function.identity());
         survives(AdminService.SHOW_LEDGER.request(), LedgerQuery.class, Function.identity());

@@ -5,6 +5,7 @@ import io.headgate.model.KeyDigest;
 import io.headgate.model.view.LedgerView;
 import io.headgate.model.view.LedgerView.AccountView;
 import io.headgate.model.view.LedgerView.LeaseView;
+import io.headgate.model.view.Verification;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -31,6 +32,17 @@ public final class LedgerJson {
                         view.accounts().stream()
                                 .map(account -> account(account, view.ledgerNanos()))
                                 .toList())
+                .fields();
+    }
+
+    public static Map<String, Object> of(Verification result) {
+        return Json.object()
+                .with("ok", result.violations().isEmpty())
+                .with("policies", result.policies())
+                .with("accounts", result.accounts())
+                .with("leases", result.leases())
+                .with("draining", result.draining())
+                .with("violations", result.violations())
                 .fields();
     }
 

@@ -2,6 +2,7 @@ package io.headgate.coordinator.raft;
 
 import io.headgate.core.Leader;
 import io.headgate.core.Ledger;
+import io.headgate.core.Redactor;
 import io.headgate.model.ClusterIdentity;
 import io.headgate.model.KeyDigest;
 import io.headgate.model.access.Credential;
@@ -10,7 +11,9 @@ import io.headgate.model.log.Entry;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.stream.AgentMessage;
+import io.headgate.model.stream.ShadowTally;
 import io.headgate.model.view.AgentView;
+import io.headgate.model.view.PolicyStatus;
 import io.headgate.protocol.AdminException;
 import java.security.SecureRandom;
 import java.util.HashSet;
@@ -18,8 +21,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -77,9 +82,24 @@ public final class Term {
         });
     }
 
-    /** Puts an operator's move through the log. The future completes under the lock. */
-    public CompletableFuture<Outcome> submit(Move move) {
-        return call(result -> leader.submit(move, result::complete));
+    /**
+     * Puts the drafter's move through the log, and answers from the ledger as that leaves it. The drafter sees the
+     * state that its move will meet; if it throws, nothing is logged. The future completes under the lock.
+     */
+    public <T> CompletableFuture<T> submit(Function<Ledger, Move> drafter, BiFunction<Ledger, Outcome, T> answer) {
+        return call(result -> leader.submit(
+                () -> {
+                    try {
+                        return Optional.of(drafter.apply(ledger));
+                    } catch (RuntimeException refusal) {
+                        // Only a leader that can still commit knows that the refusal is not out of date.
+                        if (!leader.barrier(() -> result.completeExceptionally(refusal))) {
+                            result.completeExceptionally(busy());
+                        }
+                        return Optional.empty();
+                    }
+                },
+                outcome -> complete(result, () -> answer.apply(ledger, outcome))));
     }
 
     /**
@@ -87,13 +107,27 @@ public final class Term {
      * never sees. The future completes under the lock.
      */
     public <T> CompletableFuture<T> read(Function<Ledger, T> query) {
-        return call(result -> leader.barrier(() -> {
-            try {
-                result.complete(query.apply(ledger));
-            } catch (RuntimeException e) {
-                result.completeExceptionally(e);
+        return call(result -> {
+            if (!leader.barrier(() -> complete(result, () -> query.apply(ledger)))) {
+                result.completeExceptionally(busy());
             }
-        }));
+        });
+    }
+
+    public Redactor redactor() {
+        return leader.redactor();
+    }
+
+    public Optional<PolicyStatus> policyStatus(String policyId) {
+        synchronized (lock) {
+            return leader.policyStatus(policyId, System.nanoTime());
+        }
+    }
+
+    public ShadowTally shadowTally(String policyId, long version) {
+        synchronized (lock) {
+            return leader.shadowTally(policyId, version);
+        }
     }
 
     /** Whom a credential stands for now. It does not wait for a commit. */
@@ -117,6 +151,7 @@ public final class Term {
     Entry propose() {
         synchronized (lock) {
             try {
+                leader.setWallClock(System.currentTimeMillis());
                 return ended ? null : leader.propose(System.nanoTime());
             } catch (RuntimeException e) {
                 failed(e);
@@ -141,6 +176,18 @@ public final class Term {
             AdminException failure = new AdminException(AdminException.Kind.UNAVAILABLE, reason);
             List.copyOf(calls).forEach(fail -> fail.accept(failure));
         }
+    }
+
+    private static <T> void complete(CompletableFuture<T> result, Supplier<T> answer) {
+        try {
+            result.complete(answer.get());
+        } catch (RuntimeException e) {
+            result.completeExceptionally(e);
+        }
+    }
+
+    private static AdminException busy() {
+        return new AdminException(AdminException.Kind.UNAVAILABLE, "too many calls are waiting for the leader");
     }
 
     private <T> CompletableFuture<T> call(Consumer<CompletableFuture<T>> start) {

@@ -1,19 +1,29 @@
 package io.headgate.coordinator.rpc;
 
+import static io.headgate.coordinator.rpc.Caller.Right.ADMINISTER;
+import static io.headgate.coordinator.rpc.Caller.Right.EDIT;
+import static io.headgate.coordinator.rpc.Caller.Right.IDENTIFY;
+import static io.headgate.coordinator.rpc.Caller.Right.READ;
+import static io.headgate.coordinator.rpc.Caller.checkedId;
+import static io.headgate.coordinator.rpc.Caller.require;
+
 import io.headgate.coordinator.raft.RaftNode;
 import io.headgate.coordinator.raft.Term;
+import io.headgate.core.Archive;
 import io.headgate.core.Inspector;
 import io.headgate.core.Ledger;
 import io.headgate.model.access.Credential;
-import io.headgate.model.access.Role;
+import io.headgate.model.log.AuditRecord;
 import io.headgate.model.log.Move;
-import io.headgate.model.log.Outcome;
 import io.headgate.model.policy.Policy;
-import io.headgate.model.policy.PolicyVersion;
+import io.headgate.model.view.AuditQuery;
 import io.headgate.model.view.LedgerView;
-import io.headgate.model.view.Verification;
+import io.headgate.model.view.Page;
 import io.headgate.protocol.AdminException;
 import io.headgate.protocol.AdminException.Kind;
+import io.headgate.protocol.AdminRequests.Listing;
+import io.headgate.protocol.AdminRequests.NewToken;
+import io.headgate.protocol.AdminRequests.Target;
 import io.headgate.protocol.AdminService;
 import io.headgate.protocol.AdminService.Nothing;
 import io.headgate.protocol.ClusterStatus;
@@ -23,40 +33,53 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What operators can ask of the leader, whatever carries the request. Failures are {@link AdminException}s. */
 final class AdminOperations {
-    private static final int MAX_ID_CHARS = 128;
-
-    /** One call, and what the leader does for it. */
-    record Operation<Q, A>(Rpc<Q, A> rpc, BiFunction<AdminOperations, Q, CompletableFuture<A>> action) {
+    /** One call, the right that it needs, and what the leader does for it. */
+    record Operation<Q, A>(Rpc<Q, A> rpc, Caller.Right right, BiFunction<Caller, Q, CompletableFuture<A>> action) {
         /** It may also throw its {@link AdminException}. */
         CompletableFuture<A> run(RaftNode node, Term term, Credential credential, Q request) {
-            return action.apply(new AdminOperations(node, term, credential), request);
+            return action.apply(new Caller(node, term, credential, right), request);
         }
+    }
+
+    @FunctionalInterface
+    private interface Pages<T> {
+        Page<T> of(Ledger ledger, String after, int limit);
     }
 
     static final List<Operation<?, ?>> ALL = List.of(
-            new Operation<>(AdminService.APPLY_POLICIES, AdminOperations::applyPolicies),
-            new Operation<>(AdminService.LIST_POLICIES, (operations, nothing) -> operations.listPolicies()),
-            new Operation<>(AdminService.GET_POLICY, AdminOperations::getPolicy),
-            new Operation<>(AdminService.DELETE_POLICY, AdminOperations::deletePolicy),
-            new Operation<>(AdminService.SHOW_LEDGER, AdminOperations::showLedger),
-            new Operation<>(AdminService.VERIFY_LEDGER, (operations, nothing) -> operations.verifyLedger()),
-            new Operation<>(AdminService.CLUSTER_STATUS, (operations, nothing) -> operations.clusterStatus()));
+            new Operation<>(AdminService.APPLY_POLICIES, EDIT, PolicyOperations::apply),
+            new Operation<>(AdminService.STAGE_POLICIES, EDIT, PolicyOperations::stage),
+            new Operation<>(AdminService.ROLL_BACK, EDIT, PolicyOperations::rollBack),
+            new Operation<>(AdminService.DELETE_POLICY, EDIT, PolicyOperations::delete),
+            new Operation<>(AdminService.CANCEL_PENDING, EDIT, PolicyOperations::cancel),
+            new Operation<>(AdminService.GET_POLICY, READ, PolicyOperations::get),
+            new Operation<>(AdminService.GET_HISTORY, READ, PolicyOperations::history),
+            new Operation<>(AdminService.GET_POLICY_STATUS, READ, PolicyOperations::status),
+            new Operation<>(AdminService.GET_SHADOW_TALLY, READ, PolicyOperations::shadow),
+            listing(AdminService.LIST_POLICIES, Archive::policies),
+            listing(AdminService.LIST_PENDING, Archive::pending),
+            new Operation<>(AdminService.READ_AUDIT, READ, AdminOperations::audit),
+            new Operation<>(AdminService.ADD_BLOCK, ADMINISTER, BlockOperations::add),
+            new Operation<>(AdminService.APPROVE_BLOCK, ADMINISTER, BlockOperations::approve),
+            new Operation<>(AdminService.LIFT_BLOCK, ADMINISTER, BlockOperations::lift),
+            listing(AdminService.LIST_BLOCKS, Archive::blocks),
+            new Operation<>(AdminService.CREATE_TOKEN, ADMINISTER, AdminOperations::createToken),
+            new Operation<>(AdminService.REVOKE_TOKEN, ADMINISTER, AdminOperations::revokeToken),
+            listing(AdminService.LIST_TOKENS, Archive::tokens),
+            new Operation<>(
+                    AdminService.GET_IDENTITY,
+                    IDENTIFY,
+                    (caller, nothing) -> CompletableFuture.completedFuture(caller.identity)),
+            new Operation<>(AdminService.SHOW_LEDGER, READ, AdminOperations::showLedger),
+            new Operation<>(AdminService.VERIFY_LEDGER, READ, (caller, nothing) -> caller.read(Inspector::verify)),
+            new Operation<>(AdminService.CLUSTER_STATUS, READ, (caller, nothing) -> clusterStatus(caller)));
 
-    private final RaftNode node;
-    private final Term term;
-
-    private AdminOperations(RaftNode node, Term term, Credential credential) {
-        this.node = node;
-        this.term = term;
-        if (term.identify(credential)
-                .filter(identity -> identity.role() == Role.ADMIN)
-                .isEmpty()) {
-            throw new AdminException(Kind.UNAUTHENTICATED, "this needs an admin's token or certificate");
-        }
-    }
+    private AdminOperations() {}
 
     @SuppressWarnings("unchecked") // An operation has the types of its call.
     static <Q, A> Operation<Q, A> of(Rpc<Q, A> rpc) {
@@ -64,75 +87,61 @@ final class AdminOperations {
                 ALL.stream().filter(each -> each.rpc().equals(rpc)).findAny().orElseThrow();
     }
 
-    CompletableFuture<List<Outcome.PolicyResult>> applyPolicies(List<PolicyVersion> policies) {
-        AdminService.checkSize(policies);
-        return change(new Move.ApplyPolicies(policies))
-                .thenApply(outcome -> ((Outcome.PoliciesApplied) outcome).results());
+    private static <T> Operation<Listing, Page<T>> listing(Rpc<Listing, Page<T>> rpc, Pages<T> pages) {
+        return new Operation<>(rpc, READ, (caller, listing) -> {
+            checkLimit(listing.limit());
+            return caller.read(ledger -> pages.of(ledger, listing.after(), listing.limit()));
+        });
     }
 
-    CompletableFuture<Nothing> deletePolicy(String id) {
-        return change(new Move.DeletePolicy(checkedId(id))).thenApply(outcome -> new Nothing());
+    private static CompletableFuture<Page<AuditRecord>> audit(Caller caller, AuditQuery query) {
+        checkLimit(query.limit());
+        List<AuditRecord.Operation> known = List.of(AuditRecord.Operation.values());
+        require(
+                known.stream().anyMatch(query::includes),
+                "the action must be policy, block, token or one of "
+                        + known.stream().map(AuditRecord.Operation::spelling).collect(Collectors.joining(", ")));
+        return caller.read(ledger -> Archive.audit(ledger, query));
     }
 
-    CompletableFuture<List<PolicyVersion>> listPolicies() {
-        return term.read(Ledger::policies);
+    private static CompletableFuture<Nothing> createToken(Caller caller, NewToken token) {
+        return caller.change(ledger ->
+                new Move.CreateToken(token.hash(), token.identity(), caller.author(token.reason(), Stream.empty())));
     }
 
-    CompletableFuture<PolicyVersion> getPolicy(String id) {
-        checkedId(id);
-        return term.read(ledger -> policy(ledger, id));
+    private static CompletableFuture<Nothing> revokeToken(Caller caller, Target target) {
+        return caller.change(
+                ledger -> new Move.RevokeToken(target.id(), caller.author(target.reason(), Stream.empty())));
     }
 
-    CompletableFuture<LedgerView> showLedger(LedgerQuery query) {
+    private static CompletableFuture<LedgerView> showLedger(Caller caller, LedgerQuery query) {
         String policyId = query.policyId() == null ? null : checkedId(query.policyId());
-        if (query.maxAccounts() < 1 || query.maxAccounts() > LedgerQuery.MAX_ACCOUNTS) {
-            throw new AdminException(
-                    Kind.INVALID, "the number of accounts must be from 1 to " + LedgerQuery.MAX_ACCOUNTS);
-        }
-        if (policyId == null && !query.keyValues().isEmpty()) {
-            throw new AdminException(Kind.INVALID, "a key needs a policy");
-        }
-        return term.read(ledger -> {
+        require(
+                query.maxAccounts() >= 1 && query.maxAccounts() <= LedgerQuery.MAX_ACCOUNTS,
+                "the number of accounts must be from 1 to " + LedgerQuery.MAX_ACCOUNTS);
+        require(policyId != null || query.keyValues().isEmpty(), "a key needs a policy");
+        return caller.read(ledger -> {
             OptionalLong key = policyId == null || query.keyValues().isEmpty()
                     ? OptionalLong.empty()
                     : OptionalLong.of(accountKey(ledger, policyId, query.keyValues()));
             LedgerView view = Inspector.show(ledger, policyId, key, query.maxAccounts());
             // A deleted policy is still shown for as long as it has leases.
-            if (policyId != null && view.totalAccounts() == 0) {
-                throw noSuchPolicy(policyId);
+            if (policyId != null
+                    && view.totalAccounts() == 0
+                    && ledger.policy(policyId).isEmpty()) {
+                throw PolicyOperations.noSuchPolicy(policyId);
             }
             return view;
         });
     }
 
-    CompletableFuture<Verification> verifyLedger() {
-        return term.read(Inspector::verify);
-    }
-
-    CompletableFuture<ClusterStatus> clusterStatus() {
-        return term.read(ledger -> new ClusterStatus(node.id(), term.epoch(), node.members(), term.agents()));
-    }
-
-    private CompletableFuture<Outcome> change(Move move) {
-        return term.submit(move).thenApply(outcome -> {
-            if (outcome instanceof Outcome.Refused refused) {
-                throw new AdminException(kindOf(refused.cause()), refused.detail());
-            }
-            return outcome;
-        });
-    }
-
-    private static Kind kindOf(Outcome.Cause cause) {
-        return switch (cause) {
-            case UNKNOWN -> Kind.NOT_FOUND;
-            case STALE_VERSION, NOT_NOW, REPEATED -> Kind.CONFLICT;
-            case INVALID, FULL, OVERSUBSCRIBED -> Kind.INVALID;
-            case STALE_EPOCH -> Kind.UNAVAILABLE;
-        };
+    private static CompletableFuture<ClusterStatus> clusterStatus(Caller caller) {
+        return caller.read(ledger ->
+                new ClusterStatus(caller.node.id(), caller.term.epoch(), caller.node.members(), caller.term.agents()));
     }
 
     private static long accountKey(Ledger ledger, String policyId, List<String> values) {
-        Policy policy = policy(ledger, policyId).policy();
+        Policy policy = PolicyOperations.inForce(ledger, policyId).policy();
         try {
             return policy.accountKey(values, ledger.digest().orElseThrow());
         } catch (IllegalArgumentException e) {
@@ -140,19 +149,7 @@ final class AdminOperations {
         }
     }
 
-    private static PolicyVersion policy(Ledger ledger, String id) {
-        return ledger.policy(id).orElseThrow(() -> noSuchPolicy(id));
-    }
-
-    /** An id is repeated in errors, and a deletion puts it in the log, so it must not be as long as a request. */
-    private static String checkedId(String id) {
-        if (id.length() > MAX_ID_CHARS) {
-            throw new AdminException(Kind.INVALID, "a policy id has at most " + MAX_ID_CHARS + " characters");
-        }
-        return id;
-    }
-
-    private static AdminException noSuchPolicy(String id) {
-        return new AdminException(Kind.NOT_FOUND, "there is no policy '" + id + "'");
+    private static void checkLimit(int limit) {
+        require(limit >= 1 && limit <= Page.MAX_ITEMS, "the limit must be from 1 to " + Page.MAX_ITEMS);
     }
 }

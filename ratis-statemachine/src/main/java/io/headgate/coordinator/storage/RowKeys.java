@@ -4,6 +4,7 @@ import io.headgate.model.AccountId;
 import io.headgate.model.log.RowKey;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 
 /** The database key of each row. Keys sort in the order in which a ledger must be given its rows. */
 final class RowKeys {
@@ -15,6 +16,8 @@ final class RowKeys {
     private static final byte HOLDER = 30;
     private static final byte ACCOUNT = 40;
     private static final byte EVENT = 50;
+    private static final byte FIRST_SHELF = 60;
+    private static final List<RowKey.Shelf> SHELVES = List.of(RowKey.Shelf.values());
 
     private RowKeys() {}
 
@@ -31,6 +34,8 @@ final class RowKeys {
             return encode(ACCOUNT, id.region().isEmpty() ? id.policyId() : id.policyId() + " " + id.region(), id.key());
         } else if (key instanceof RowKey.OfEvent event) {
             return encode(EVENT, "", event.holderId(), event.sequence());
+        } else if (key instanceof RowKey.OnShelf row) {
+            return encode((byte) (FIRST_SHELF + SHELVES.indexOf(row.shelf())), row.name(), row.number());
         }
         throw new IllegalStateException("no key for " + key);
     }

@@ -41,9 +41,6 @@ public final class Table {
 
     private static String cell(@Nullable Object value) {
         String text = Text.printable(Objects.toString(value, ""));
-        if (text.codePointCount(0, text.length()) > MAX_CELL_CHARS) {
-            return text.substring(0, text.offsetByCodePoints(0, MAX_CELL_CHARS)) + "...";
-        }
-        return text.isEmpty() ? "-" : text;
+        return text.isEmpty() ? "-" : Text.cut(text, MAX_CELL_CHARS);
     }
 }

@@ -1,8 +1,8 @@
 package io.headgate.cli.output;
 
+import io.headgate.coordinator.json.Json;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Words and numbers for people. */
@@ -20,7 +20,7 @@ public final class Text {
     }
 
     public static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
+        return Json.word(constant);
     }
 
     public static String count(long count, String one, String many) {
@@ -36,5 +36,16 @@ public final class Text {
         return span.toHours() == 0
                 ? span.toMinutes() + "m" + span.toSecondsPart() + "s"
                 : span.toHours() + "h" + span.toMinutesPart() + "m";
+    }
+
+    /** A wall-clock time in UTC, to the second. */
+    static String time(long millis) {
+        return Json.time(millis - Math.floorMod(millis, 1_000));
+    }
+
+    static String cut(String text, int maxChars) {
+        return text.codePointCount(0, text.length()) > maxChars
+                ? text.substring(0, text.offsetByCodePoints(0, maxChars)) + "..."
+                : text;
     }
 }

@@ -19,7 +19,13 @@ public sealed interface Outcome {
     enum Change {
         CREATED,
         UPDATED,
-        UNCHANGED
+        UNCHANGED,
+        /** It waits for its time, and the version in force stays. */
+        SCHEDULED;
+
+        public boolean makesVersion() {
+            return this == CREATED || this == UPDATED;
+        }
     }
 
     enum Cause {
@@ -36,6 +42,8 @@ public sealed interface Outcome {
         /** A table is at its cap. */
         FULL,
         STALE_VERSION,
-        INVALID
+        INVALID,
+        /** It is not the author's to do. */
+        FORBIDDEN
     }
 }

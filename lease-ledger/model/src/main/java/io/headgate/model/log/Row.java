@@ -2,6 +2,7 @@ package io.headgate.model.log;
 
 import io.headgate.model.AccountId;
 import io.headgate.model.ClusterIdentity;
+import io.headgate.model.access.TokenHash;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.stream.Event;
 import java.util.List;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One piece of the ledger's state, as it is stored. To restore a ledger, give it the rows by kind, in the order in
- * which they are declared here, and each holder's events in sequence.
+ * which they are declared here, each holder's events in sequence, and each policy's revisions by version.
  */
 public sealed interface Row {
     RowKey key();
@@ -22,7 +23,12 @@ public sealed interface Row {
     }
 
     record PolicyRow(
-            PolicyVersion current, boolean deleted, long loweredVersion, long expiryFloorNanos, long reserveFloorNanos)
+            PolicyVersion current,
+            boolean deleted,
+            long loweredVersion,
+            long expiryFloorNanos,
+            long reserveFloorNanos,
+            long shortenedAtNanos)
             implements Row {
         @Override
         public RowKey key() {
@@ -58,6 +64,52 @@ public sealed interface Row {
         @Override
         public RowKey key() {
             return new RowKey.OfEvent(holderId, sequence);
+        }
+    }
+
+    record RevisionRow(Revision revision) implements Row {
+        @Override
+        public RowKey key() {
+            return new RowKey.OnShelf(
+                    RowKey.Shelf.REVISION,
+                    revision.versioned().policy().id(),
+                    revision.versioned().version());
+        }
+    }
+
+    record PendingRow(Pending pending) implements Row {
+        @Override
+        public RowKey key() {
+            return new RowKey.OnShelf(RowKey.Shelf.PENDING, pending.draft().id(), 0);
+        }
+    }
+
+    record BlockRow(Block block) implements Row {
+        @Override
+        public RowKey key() {
+            return new RowKey.OnShelf(RowKey.Shelf.BLOCK, block.id(), 0);
+        }
+    }
+
+    record TokenRow(TokenHash hash, IssuedToken token) implements Row {
+        @Override
+        public RowKey key() {
+            return new RowKey.OnShelf(RowKey.Shelf.TOKEN, hash.hex(), 0);
+        }
+    }
+
+    record AuditRow(AuditRecord audit) implements Row {
+        @Override
+        public RowKey key() {
+            return new RowKey.OnShelf(RowKey.Shelf.AUDIT, "", audit.sequence());
+        }
+    }
+
+    record PartRow(String authorName, String uploadId, int part, List<Draft> drafts, long stagedAtNanos)
+            implements Row {
+        @Override
+        public RowKey key() {
+            return new RowKey.OnShelf(RowKey.Shelf.PART, uploadId + " " + authorName, part);
         }
     }
 }

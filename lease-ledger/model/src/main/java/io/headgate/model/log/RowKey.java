@@ -13,4 +13,17 @@ public sealed interface RowKey {
     record OfHolder(long holderId) implements RowKey {}
 
     record OfEvent(long holderId, long sequence) implements RowKey {}
+
+    /** A row of the control plane, which no lease depends on. */
+    record OnShelf(Shelf shelf, String name, long number) implements RowKey {}
+
+    /** The control plane's tables. Their order is part of the stored format. */
+    enum Shelf {
+        REVISION,
+        PENDING,
+        BLOCK,
+        TOKEN,
+        AUDIT,
+        PART
+    }
 }
