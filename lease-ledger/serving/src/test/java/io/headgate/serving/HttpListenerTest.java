@@ -65,6 +65,27 @@ final class HttpListenerTest {
     }
 
     @Test
+    void aPathParameterAndTheQueryAreDecoded() throws IOException {
+        RawClient client = connect();
+        assertThat(client.get("/things/a%2Fb+%C3%A9?x=1+2&x=3").body()).isEqualTo("a/b+\u00e9 {x=[1 2, 3]}");
+        assertProblem(client.get("/things/"), 404);
+        assertProblem(client.get("/things/a/b"), 404);
+        assertProblem(client.get("/things/%zz"), 400);
+        assertProblem(client.get("/things/a?x=%"), 400);
+    }
+
+    @Test
+    void bodiesThatAreStillArrivingShareOneBudget() throws Exception {
+        int size = Caps.MAX_BUFFERED_BODY_BYTES * 3 / 4;
+        start(new Caps(size + 1, 10, 10, LONG, LONG));
+        String almostAll = "POST /count HTTP/1.1\r\nContent-Length: " + (size + 1) + "\r\n\r\n" + "x".repeat(size);
+        RawClient first = connect().send(almostAll);
+        RawClient second = connect().send(almostAll + "x");
+        assertThat(List.of(second.read().status(), first.send("x").read().status())).containsExactlyInAnyOrder(503, 405);
+        assertProblem(connect().send(almostAll + "x").read(), 405);
+    }
+
+    @Test
     void pipelinedRequestsAreAnsweredInOrderWhenEarlierOnesAreLate() throws Exception {
         RawClient client = connect().send(request("/later") + request("/count") + request("/later"));
         CompletableFuture<Response> first = promised.take();
@@ -275,6 +296,7 @@ final class HttpListenerTest {
                 .route(new Route(
                         POST, "/echo", call -> Response.text(OK, call.body().toString(UTF_8))))
                 .route(new Route(GET, "/count", call -> Response.text(OK, "" + handled.incrementAndGet())))
+.route(new Route(GET, "/things/{id}", call -> Response.text(OK, call.parameter("id") + " " + call.query())))
                 .route(new Route(GET, "/large", call -> {
                     handled.incrementAndGet();
                     return MEGABYTE;

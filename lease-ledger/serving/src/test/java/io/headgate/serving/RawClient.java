@@ -19,7 +19,11 @@ final class RawClient implements AutoCloseable {
     private final InputStream in;
 
     RawClient(Endpoint server) throws IOException {
-        socket = new Socket(server.host(), server.port());
+        this(new Socket(server.host(), server.port()));
+    }
+
+    RawClient(Socket socket) throws IOException {
+        this.socket = socket;
         socket.setSoTimeout(30_000);
         in = new BufferedInputStream(socket.getInputStream());
     }
