@@ -6,6 +6,10 @@ import java.util.concurrent.Semaphore;
 final class BodyBudget {
     private final Semaphore free = new Semaphore(Caps.MAX_BUFFERED_BODY_BYTES);
 
+    int taken() {
+        return Caps.MAX_BUFFERED_BODY_BYTES - free.availablePermits();
+    }
+
     boolean take(int bytes) {
         return free.tryAcquire(bytes);
     }

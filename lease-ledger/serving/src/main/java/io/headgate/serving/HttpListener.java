@@ -29,6 +29,7 @@ public final class HttpListener implements AutoCloseable {
 
     private final EventLoopGroup loops;
     private final LateAnswers late = new LateAnswers();
+    private final BodyBudget budget = new BodyBudget();
     private final Operations operations = new Operations();
     private final AtomicInteger connections = new AtomicInteger();
     private final Endpoint address;
@@ -36,8 +37,7 @@ public final class HttpListener implements AutoCloseable {
 
     private HttpListener(Builder options) {
         InetSocketAddress socket = options.port.address().socketAddress();
-        Doorway doorway =
-                new Doorway(options.port, new Connection.Shared(router(options), options.caps, late, new BodyBudget()));
+        Doorway doorway = new Doorway(options.port, new Connection.Shared(router(options), options.caps, late, budget));
         loops = Transport.eventLoops("headgate-http", options.threads);
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
@@ -53,6 +53,10 @@ public final class HttpListener implements AutoCloseable {
                 options.port.address().host(),
                 ((InetSocketAddress) bound.channel().localAddress()).getPort());
         url = (options.port.tls() == null ? "http://" : "https://") + address;
+        Gauge.builder("headgate.http.buffered", budget, BodyBudget::taken)
+                .baseUnit("bytes")
+                .description("Bodies that have not yet arrived whole")
+                .register(options.registry);
         Gauge.builder("headgate.http.connections", connections, AtomicInteger::get)
                 .description("Open HTTP connections")
                 .register(options.registry);

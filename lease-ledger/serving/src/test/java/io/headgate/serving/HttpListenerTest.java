@@ -76,13 +76,16 @@ final class HttpListenerTest {
 
     @Test
     void bodiesThatAreStillArrivingShareOneBudget() throws Exception {
-        int size = Caps.MAX_BUFFERED_BODY_BYTES * 3 / 4;
-        start(new Caps(size + 1, 10, 10, LONG, LONG));
-        String almostAll = "POST /count HTTP/1.1\r\nContent-Length: " + (size + 1) + "\r\n\r\n" + "x".repeat(size);
-        RawClient first = connect().send(almostAll);
-        RawClient second = connect().send(almostAll + "x");
-        assertThat(List.of(second.read().status(), first.send("x").read().status())).containsExactlyInAnyOrder(503, 405);
-        assertProblem(connect().send(almostAll + "x").read(), 405);
+        int budget = Caps.MAX_BUFFERED_BODY_BYTES;
+        start(new Caps(budget, 10, 10, LONG, LONG));
+        String head = "POST /count HTTP/1.1\r\nContent-Length: " + budget + "\r\n\r\n";
+        RawClient large = connect().send(head + "x".repeat(budget - 1));
+        Awaitility.await()
+                .atMost(LONG)
+                .until(() -> registry.get("headgate.http.buffered").gauge().value() == budget - 1);
+        assertRefused(chunked("ab", "cd"), 503);
+        assertProblem(large.send("x").read(), 405);
+        assertThat(connect().send(chunked("ab", "cd")).read().body()).isEqualTo("abcd");
     }
 
     @Test
@@ -296,7 +299,8 @@ final class HttpListenerTest {
                 .route(new Route(
                         POST, "/echo", call -> Response.text(OK, call.body().toString(UTF_8))))
                 .route(new Route(GET, "/count", call -> Response.text(OK, "" + handled.incrementAndGet())))
-.route(new Route(GET, "/things/{id}", call -> Response.text(OK, call.parameter("id") + " " + call.query())))
+                .route(new Route(
+                        GET, "/things/{id}", call -> Response.text(OK, call.parameter("id") + " " + call.query())))
                 .route(new Route(GET, "/large", call -> {
                     handled.incrementAndGet();
                     return MEGABYTE;

@@ -79,7 +79,8 @@ final class SecuredListenerTest {
     void eachRequestOnAConnectionHasItsOwnTokenOrElseTheCertificate() throws Exception {
         RawClient client = connect(issue(authority, "owner/olga/search"));
         for (String token : List.of("first", "first", "second")) {
-            assertThat(who(client, "bearer " + token).body()).contains(TokenHash.of(token).hex());
+            assertThat(who(client, "bearer " + token).body())
+                    .contains(TokenHash.of(token).hex());
         }
         assertThat(client.get("/who").body()).contains("name=olga, role=OWNER, subject=search");
         assertThat(who(client, "Basic b2xnYQ==").status()).isEqualTo(401);
@@ -125,11 +126,15 @@ final class SecuredListenerTest {
     @Test
     void pipelinedRequestsGoOnAfterBackPressure() throws Exception {
         start(new Caps(100, 10, 2, PATIENCE, PATIENCE));
-        RawClient client = connect(issue(authority, "admin/ada")).send(request("/later").repeat(20));
+        RawClient client =
+                connect(issue(authority, "admin/ada")).send(request("/later").repeat(20));
         for (int i = 0; i < 20; i++) {
             assertThat(client.read().body()).isEqualTo("late");
         }
-        assertThat(client.send("POST / HTTP/1.1\r\nContent-Length: 101\r\n\r\n").read().status()).isEqualTo(413);
+        assertThat(client.send("POST / HTTP/1.1\r\nContent-Length: 101\r\n\r\n")
+                        .read()
+                        .status())
+                .isEqualTo(413);
         assertThat(client.isClosedByServer()).isTrue();
     }
 
@@ -153,7 +158,9 @@ final class SecuredListenerTest {
         }
         assertThatIOException().isThrownBy(() -> connect(anonymous()).get("/healthz"));
         silent.close();
-        await().atMost(PATIENCE).ignoreExceptions().until(() -> connect(anonymous()).get("/healthz").status() == 200);
+        await().atMost(PATIENCE)
+                .ignoreExceptions()
+                .until(() -> connect(anonymous()).get("/healthz").status() == 200);
     }
 
     @Test
@@ -168,16 +175,22 @@ final class SecuredListenerTest {
     }
 
     private void start(Caps caps) {
-        listener = HttpListener.on(Port.of(ANY_PORT, own, false, ""), new PrometheusMeterRegistry(PrometheusConfig.DEFAULT))
+        listener = HttpListener.on(
+                        Port.of(ANY_PORT, own, false, ""), new PrometheusMeterRegistry(PrometheusConfig.DEFAULT))
                 .caps(caps)
-                .route(new Route(GET, "/who", call -> Response.text(OK, call.credential().toString())))
-                .route(new Route(GET, "/later", call -> new Answer.Later(CompletableFuture.supplyAsync(() -> Response.text(OK, "late")))))
+                .route(new Route(
+                        GET, "/who", call -> Response.text(OK, call.credential().toString())))
+                .route(new Route(
+                        GET,
+                        "/later",
+                        call -> new Answer.Later(CompletableFuture.supplyAsync(() -> Response.text(OK, "late")))))
                 .start();
         open.add(listener);
     }
 
     private static RawClient.Reply who(RawClient client, String authorization) throws IOException {
-        return client.send("GET /who HTTP/1.1\r\nAuthorization: " + authorization + "\r\n\r\n").read();
+        return client.send("GET /who HTTP/1.1\r\nAuthorization: " + authorization + "\r\n\r\n")
+                .read();
     }
 
     private Object shownTo(SSLContext context) throws IOException {
@@ -194,7 +207,8 @@ final class SecuredListenerTest {
     }
 
     private SSLSocket socket(SSLContext context) throws IOException {
-        return (SSLSocket) context.getSocketFactory().createSocket(ANY_PORT.host(), listener.address().port());
+        return (SSLSocket) context.getSocketFactory()
+                .createSocket(ANY_PORT.host(), listener.address().port());
     }
 
     private SSLContext context(Tls tls) throws GeneralSecurityException {
@@ -211,7 +225,10 @@ final class SecuredListenerTest {
     }
 
     private Tls issue(Authority issuer, String name) {
-        issuer.issue(new Grantee(CertifiedName.parse("headgate://" + name), List.of(ANY_PORT.host())), Duration.ofDays(1), folder.resolve(name));
+        issuer.issue(
+                new Grantee(CertifiedName.parse("headgate://" + name), List.of(ANY_PORT.host())),
+                Duration.ofDays(1),
+                folder.resolve(name));
         return new Tls(TlsFiles.in(folder.resolve(name)));
     }
 }
