@@ -121,13 +121,14 @@ class ClusterTest {
 
     @Test
     @Order(11)
-    void noRawCredentialUserOrAddressIsInADataFolderLogOrMetricsPage() throws Exception {
+    void noRawCredentialUserAddressOrTokenIsInADataFolderLogMetricsPageOrAnswer() throws Exception {
+        List<String> given = new ControlPlaneSecrets(RUN.cluster()).send();
         RUN.cluster().operator().run("ledger", "show", "-o", "json");
         RUN.cluster().operator().run("policy", "list", "-o", "json");
         RUN.cluster().saveMetrics();
         RUN.cluster().close();
 
-        Secrets.assertNoneIsKept(RUN.cluster());
+        Secrets.assertNoneIsKept(RUN.cluster(), given);
     }
 
     /** Empties the key's bucket in one region, then in another, and returns the refusal there. */

@@ -52,17 +52,20 @@ final class Secrets {
         }
     }
 
-    /** Searches every data folder, log, command output and saved metrics page of a stopped cluster. */
-    static void assertNoneIsKept(LocalCluster cluster) throws IOException {
+    /** Searches every data folder, log, command output, saved answer and saved metrics page of a stopped cluster. */
+    static void assertNoneIsKept(LocalCluster cluster, List<String> furtherValues) throws IOException {
         List<String> values = new ArrayList<>(ALL.stream().map(Secret::value).toList());
+        values.addAll(furtherValues);
         values.add(new String(InetAddress.getByName(IPV6).getAddress(), StandardCharsets.ISO_8859_1));
         List<Path> folders = new ArrayList<>(cluster.dataFolders());
         folders.add(cluster.logs());
         for (Path folder : folders) {
             // The search must be able to read this format, or finding nothing would prove nothing.
-            assertThat(find(folder, List.of(ALL.get(0).plan().id())))
-                    .as("a policy id in %s", folder)
-                    .isNotEmpty();
+            for (String kept : List.of(ALL.get(0).plan().id(), ControlPlaneSecrets.REASON)) {
+                assertThat(find(folder, List.of(kept)))
+                        .as("%s in %s", kept, folder)
+                        .isNotEmpty();
+            }
             assertThat(find(folder, values)).isEmpty();
         }
     }

@@ -21,7 +21,7 @@ public final class LocalCluster implements AutoCloseable {
     public static final List<String> REGIONS = List.of("us", "eu", "ap");
     public static final Duration ROUND_TRIP = Duration.ofMillis(80);
 
-    private static final List<String> COORDINATORS = List.of("c1", "c2", "c3");
+    public static final List<String> COORDINATORS = List.of("c1", "c2", "c3");
 
     private final Path folder;
     private final Ports ports = new Ports();
@@ -74,6 +74,17 @@ public final class LocalCluster implements AutoCloseable {
     public Operator operator() {
         return new Operator(
                 String.join(",", listenPorts.stream().map(Ports::address).toList()), logs());
+    }
+
+    /** A server's HTTP port, with no delay. */
+    public Api api(String server) {
+        return new Api(server(server).httpAddress().getPort(), null);
+    }
+
+    /** A coordinator's HTTP port as an operator in the first region reaches it, a round trip away. */
+    public Api distantApi(String coordinator) throws IOException {
+        return new Api(
+                link(REGIONS.get(0)).proxyTo(server(coordinator).httpAddress().getPort()), null);
     }
 
     public Map<String, InetSocketAddress> agentAddresses() {

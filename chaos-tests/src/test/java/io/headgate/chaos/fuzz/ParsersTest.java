@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headgate.agent.Request;
+import io.headgate.core.Redactor;
 import io.headgate.model.Address;
 import io.headgate.model.Endpoint;
 import io.headgate.model.KeyDigest;
+import io.headgate.model.log.Author;
+import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Attributes;
+import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
 import io.headgate.model.policy.ValuePattern;
@@ -34,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What a parser accepts must also be usable: it is written and read back, or played. */
@@ -87,9 +92,21 @@ class ParsersTest {
 
     @Test
     void addressPatterns() throws Exception {
-        Fuzz.text(List.of("203.0.113.0/24", "2001:db8::/32", "192.0.2.1", "digest:0123456789abcdef"), text -> {
+        Fuzz.text(List.of("203.0.113.9/24", "2001:db8::7:1/77", "192.0.2.1", "digest:0123456789abcdef"), text -> {
             if (ValuePattern.parse(Attributes.IP, text) instanceof ValuePattern.Cidr range) {
-                assertThat(range.contains(range.base())).isTrue();
+                Policy block = Policy.of("b", Attributes.IP, Action.BLOCK).toBuilder()
+                        .match(Map.of(Attributes.IP, List.of(text)))
+                        .build();
+                String stored = new Redactor(new KeyDigest(1, 2))
+                        .policy(block)
+                        .match()
+                        .get(Attributes.IP)
+                        .get(0);
+                assertThat(ValuePattern.parse(Attributes.IP, stored))
+                        .isInstanceOfSatisfying(ValuePattern.Cidr.class, network -> {
+                            assertThat(network.bits()).isEqualTo(range.bits());
+                            assertThat(network.contains(range.base())).isTrue();
+                        });
             }
         });
     }
@@ -108,6 +125,22 @@ class ParsersTest {
         Fuzz.text(List.of("partition:eu@60s+30s", "kill-leader@90s", "crash:eu@1m20s+500ms"), text -> {
             Fault fault = Fault.parse(text);
             assertThat(fault.at().plus(fault.length()).toNanos()).isPositive();
+        });
+    }
+
+    @Test
+    void reasons() throws Exception {
+        Redactor redactor = new Redactor(new KeyDigest(1, 2));
+        Policy stored = redactor.policy(Policy.of("b", Attributes.CREDENTIAL, Action.BLOCK).toBuilder()
+                .key(List.of("sk-live-4f2a"))
+                .build());
+        Fuzz.text(List.of("from 203.0.113.9:443 and [2001:db8::7]", "key=sk-live-4f2a, at 10:05:03"), text -> {
+            if (text.length() > Author.MAX_REASON_CHARS) {
+                throw new IllegalArgumentException("the API refuses it first");
+            }
+            assertThat(redactor.reason(text + " sk-live-4f2a 192.0.2.77", Stream.of(stored)))
+                    .doesNotContain(" sk-live-4f2a ")
+                    .doesNotContain("192.0.2.77");
         });
     }
 

@@ -67,9 +67,14 @@ public final class Client implements AutoCloseable {
         loop.shutdownGracefully(0, TIMEOUT_SECONDS, TimeUnit.SECONDS).syncUninterruptibly();
     }
 
-    private CompletableFuture<Call> start(String region, Ask ask) {
+    public static JsonNode bodyOf(Ask ask) {
         ObjectNode body = JSON.createObjectNode().put(ask.field(), ask.key()).put("cost", ask.cost());
         body.putObject("attributes").put(Plan.ATTRIBUTE, ask.policyId());
+        return body;
+    }
+
+    private CompletableFuture<Call> start(String region, Ask ask) {
+        JsonNode body = bodyOf(ask);
         long startNanos = System.nanoTime();
         return regions.get(region)
                 .post("/v1/decisions", body.toString())

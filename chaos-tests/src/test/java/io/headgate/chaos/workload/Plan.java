@@ -71,7 +71,8 @@ public record Plan(String id, String scope, long perMinute, long burst, Map<Stri
         return new IdealBucket(perMinute, MINUTE, burst);
     }
 
-    private Map<String, Object> policy() {
+    /** The fields, as in a policy file. */
+    public Map<String, Object> policy() {
         Map<String, Object> policy = new HashMap<>(Map.of(
                 "id", id,
                 "scope", scope,
