@@ -8,6 +8,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.UnknownFieldSet;
 import io.headgate.model.log.Entry;
 import io.headgate.model.log.Row;
+import io.headgate.model.view.Page;
 import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
@@ -77,10 +78,11 @@ class WireFuzzTest {
     @SuppressWarnings("unchecked") // The type is the codec's own.
     private static <T> List<T> samplesOf(Type type, int seed) {
         Samples samples = new Samples(seed);
-        return (List<T>)
-                (type instanceof ParameterizedType list
-                        ? List.of(samples.everyVariant((Class<?>) list.getActualTypeArguments()[0]))
-                        : samples.everyVariant((Class<?>) type));
+        if (type instanceof ParameterizedType many) {
+            List<?> items = samples.everyVariant((Class<?>) many.getActualTypeArguments()[0]);
+            return List.of((T) (many.getRawType() == Page.class ? new Page<>(items, "next") : items));
+        }
+        return (List<T>) samples.everyVariant((Class<?>) type);
     }
 
     private static ByteString damage(ByteString message, SplittableRandom random) {
