@@ -33,6 +33,7 @@ import io.headgate.simulator.traffic.Traffic;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +74,7 @@ class ParsersTest {
     void instants() throws Exception {
         Fuzz.text(
                 List.of("2027-03-01T09:00:00Z", "2027-03-01 10:00:00.250+01:00"),
-                text -> Instants.parse(text).toEpochMilli());
+                text -> assertThat(Instants.parse(text)).isBefore(Instant.ofEpochMilli(Long.MAX_VALUE)));
     }
 
     @Test
