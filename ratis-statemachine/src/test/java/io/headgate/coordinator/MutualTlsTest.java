@@ -18,6 +18,8 @@ import io.headgate.certificates.Authority;
 import io.headgate.certificates.Grantee;
 import io.headgate.model.Endpoint;
 import io.headgate.model.StartupException;
+import io.headgate.model.access.Identity;
+import io.headgate.model.access.Role;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.protocol.AdminClient;
 import io.headgate.protocol.AdminService;
@@ -27,12 +29,19 @@ import io.headgate.tls.CertifiedName;
 import io.headgate.tls.Tls;
 import io.headgate.tls.TlsFiles;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -85,6 +94,7 @@ class MutualTlsTest {
             assertEnds(listen, withToken(null), Code.UNAUTHENTICATED);
             assertEnds(listen, withToken("made-up"), Code.UNAUTHENTICATED);
             assertEnds(listen, as("coordinator/c4"), Code.UNAUTHENTICATED);
+            assertEnds(listen, as("agent/a/eu"), Code.PERMISSION_DENIED);
             assertEnds(listen, stranger("admin/eve"), Code.UNAVAILABLE);
             assertEnds(listen, Dialer.PLAIN, Code.UNAVAILABLE);
         }
@@ -111,6 +121,49 @@ class MutualTlsTest {
         try (TestAgent agent = TestAgent.join(cluster.node("c1"), 2, as("agent/a/eu"))) {
             agent.send(new AgentMessage.Hello(3, 0, "us", "turncoat", 0, 1));
             assertThat(agent.awaitEnd().getCode()).isEqualTo(Code.PERMISSION_DENIED);
+        }
+    }
+
+    @Test
+    void revokingATokenEndsItsSilentStreamsAndItsCallsOnEveryCoordinator() {
+        Dialer agent =
+                withToken(cluster.ask("c1", admin -> admin.createToken(new Identity("bot", Role.AGENT, "eu"), "")));
+        List<TestAgent> streams = Cluster.IDS.stream()
+                .map(id -> TestAgent.join(cluster.node(id), id.hashCode(), agent))
+                .toList();
+        cluster.ask("c2", admin -> {
+            admin.revokeToken("bot", "");
+            return null;
+        });
+        for (TestAgent stream : streams) {
+            try (stream) {
+                // An election may have ended it first.
+                assertThat(stream.awaitEnd().getCode()).isIn(Code.UNAUTHENTICATED, Code.UNAVAILABLE);
+            }
+        }
+        Cluster.IDS.forEach(id -> assertStreamEnds(id, agent, Code.UNAUTHENTICATED, "has been revoked"));
+    }
+
+    @Test
+    void aFollowerVouchesForItsHttpCallers() throws Exception {
+        Coordinator follower = cluster.node(Cluster.others(cluster.leader()).get(0));
+        for (Map.Entry<String, Integer> each :
+                Map.of("viewer/vera", 200, "caller/gateway", 403).entrySet()) {
+            Tls tls = issue(authority, each.getKey());
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(
+                    new KeyManager[] {tls.keyManager()},
+                    new TrustManager[] {tls.trustManager(Tls.Trust.COORDINATOR)},
+                    null);
+            HttpClient client = HttpClient.newBuilder().sslContext(context).build();
+            HttpRequest request = HttpRequest.newBuilder(URI.create(follower.httpUrl() + "/v1/policies"))
+                    .build();
+            assertThat(eventually()
+                            .until(
+                                    () -> client.send(request, HttpResponse.BodyHandlers.discarding())
+                                            .statusCode(),
+                                    status -> status != 503))
+                    .isEqualTo(each.getValue());
         }
     }
 
