@@ -134,15 +134,18 @@ final class Charge {
                 && (double) tokens * drainingNanos < (double) spent * KeyDemand.ASK_AHEAD_NANOS;
         // The other slices are full and losing their refill, which a key that goes on at three times its slice will
         // miss.
-        return runningDry || (spent / TREND_REQUESTS >= costMicros && spent > 2 * bucket().refill().earned(drainingNanos, 0)
+        return runningDry
+                || (spent / TREND_REQUESTS >= costMicros
+                        && spent > 2 * bucket().refill().earned(drainingNanos, 0)
                         && (double) allowance.limit.rate() * drainingNanos / Units.NANOS_PER_DAY
-                                > allowance.limit.burst() / TREND_PART_OF_BURST && isSteady(spent / costMicros));
-}
+                                > allowance.limit.burst() / TREND_PART_OF_BURST
+                        && isSteady(spent / costMicros));
+    }
 
-/** Whether the key spent that in many like requests, and not in a few large ones. */
-private boolean isSteady(long spentRequests) {
-long debits = shard.table.debits(shard.table.find(key));
-return debits >= TREND_REQUESTS && spentRequests <= 2 * debits;
+    /** Whether the key spent that in many like requests, and not in a few large ones. */
+    private boolean isSteady(long spentRequests) {
+        long debits = shard.table.debits(shard.table.find(key));
+        return debits >= TREND_REQUESTS && spentRequests <= 2 * debits;
     }
 
     /** What the key itself has taken from its standing slice and not yet got back. */

@@ -11,9 +11,9 @@ final class KeyTable {
     private static final int FULL_AT = 1;
     private static final int SINCE = 2;
     /** The low bits of the time count the debits since, up to this many. */
-private static final long MOST_DEBITS = 0xffff;
+    private static final long MOST_DEBITS = 0xffff;
 
-private static final int MIN_SLOTS = 8;
+    private static final int MIN_SLOTS = 8;
 
     /** One empty slot, never written: a table that tracks nothing has no array of its own. */
     private static final long[] UNUSED = new long[WORDS];
@@ -90,14 +90,21 @@ private static final int MIN_SLOTS = 8;
                 at = find(key);
             }
             words[at] = key;
-            words[at + SINCE] = nowNanos & ~MOST_DEBITS; size++;
+            words[at + SINCE] = nowNanos & ~MOST_DEBITS;
+            size++;
         } else if (words[at + FULL_AT] - templateFullAt <= 0) {
-            words[at + SINCE] = nowNanos & ~MOST_DEBITS; } words[at + SINCE] += debits(at) < MOST_DEBITS ? 1 : 0; words[at + FULL_AT] = fullAt;
+            words[at + SINCE] = nowNanos & ~MOST_DEBITS;
+        }
+        words[at + SINCE] += debits(at) < MOST_DEBITS ? 1 : 0;
+        words[at + FULL_AT] = fullAt;
         emptiest = Bucket.later(emptiest, fullAt);
-        return words[at + SINCE] & ~MOST_DEBITS; }
+        return words[at + SINCE] & ~MOST_DEBITS;
+    }
 
-/** How many debits the key at this index has had since it was last as full as the template. */
-long debits(int index) { return words[index + SINCE] & MOST_DEBITS; }
+    /** How many debits the key at this index has had since it was last as full as the template. */
+    long debits(int index) {
+        return words[index + SINCE] & MOST_DEBITS;
+    }
 
     /** Forgets a key whose balance has moved to an account. */
     void remove(int index) {
