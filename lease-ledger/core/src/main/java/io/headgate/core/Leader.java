@@ -59,6 +59,7 @@ public final class Leader {
     private @Nullable Batch inFlight;
     private @Nullable Request requestInFlight;
     private int requestIndex;
+    private boolean holdersChanged;
     private long wallClockMillis;
     private long idleEntryDueNanos;
     private long expiryCheckDueNanos;
@@ -148,6 +149,7 @@ public final class Leader {
         if (tables.identity == null) {
             batch.add(new Move.Found(identity), HOLDER_MOVE_BYTES);
         }
+        tellPlanner(now);
         addRenewals(batch, now);
         // Plans come before the moves that would change the accounts under them.
         planner.plan(batch, now);
@@ -172,11 +174,11 @@ public final class Leader {
         inFlight = null;
         requestInFlight = null;
         long now = ledgerTime(nowNanos);
-        boolean holdersChanged = false;
+        boolean membersChanged = false;
         for (int i = 0; i < outcomes.size(); i++) {
             Move move = batch.moves.get(i);
             Outcome outcome = outcomes.get(i);
-            holdersChanged |= move instanceof Move.Join || move instanceof Move.Leave || move instanceof Move.Expire;
+            membersChanged |= move instanceof Move.Join || move instanceof Move.Leave || move instanceof Move.Expire;
             if (move instanceof Move.Join join
                     && outcome instanceof Outcome.Refused refused
                     && refused.cause() == Outcome.Cause.FULL) {
@@ -189,12 +191,11 @@ public final class Leader {
         }
         batch.afterCommit.forEach(Runnable::run);
         sessions.reconcile(now);
-        if (holdersChanged || request != null) {
+        if (membersChanged || request != null) {
             shadows.prune();
         }
-        if (holdersChanged) {
-            planner.holdersChanged(now);
-        }
+        holdersChanged |= membersChanged;
+        tellPlanner(now);
         sessions.flush(planner.standingLeasesSettled(), now);
         if (request != null) {
             request.done().accept(outcomes.get(requestIndex));
@@ -228,6 +229,14 @@ public final class Leader {
                 .toList();
     }
 
+    /** It costs a step for each policy, so agents that all come back at once share one. */
+    private void tellPlanner(long now) {
+        if (holdersChanged) {
+            holdersChanged = false;
+            planner.holdersChanged(now);
+        }
+    }
+
     private long ledgerTime(long nowNanos) {
         return nowNanos + ledgerMinusLocalNanos;
     }
@@ -238,7 +247,7 @@ public final class Leader {
             return;
         }
         if (session.holder != null) {
-            planner.holdersChanged(now);
+            holdersChanged = true;
         } else if (joins.size() < tables.caps.holders()) {
             joins.put(hello.nonce(), new Move.Join(hello.nonce(), hello.region(), hello.name(), hello.sentAtNanos()));
         } else {
@@ -259,7 +268,7 @@ public final class Leader {
             leavers.put(holder.id, session.link);
             sessions.forget(session.link);
         } else if (wasSilent) {
-            planner.holdersChanged(now);
+            holdersChanged = true;
         }
     }
 
@@ -277,7 +286,7 @@ public final class Leader {
             // Only once the renewal has committed can such a holder be granted anything again.
             batch.afterCommit.add(() -> {
                 if (lapsed.stream().anyMatch(holder -> holder.renewedAtNanos == now)) {
-                    planner.holdersChanged(now);
+                    holdersChanged = true;
                 }
             });
         }

@@ -76,6 +76,10 @@ final class Sizes {
     }
 
     private static long of(List<String> texts) {
-        return texts.stream().mapToLong(Sizes::of).sum();
+        long bytes = 0;
+        for (String text : texts) {
+            bytes += of(text);
+        }
+        return bytes;
     }
 }

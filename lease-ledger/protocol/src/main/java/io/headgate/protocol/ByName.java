@@ -1,5 +1,6 @@
 package io.headgate.protocol;
 
+import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.EnumValueDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
@@ -28,11 +29,14 @@ import org.jspecify.annotations.Nullable;
  * many and seldom sent; those of the lease streams have mappings of their own, which use no reflection.
  */
 final class ByName {
-    private record Part(String field, Method accessor, Type type, boolean nullable) {}
+    private record Part(FieldDescriptor field, Method accessor, Type type, boolean nullable) {}
 
     private record Shape(Constructor<?> constructor, List<Part> parts) {}
 
-    private static final Map<Class<?>, Shape> SHAPES = new ConcurrentHashMap<>();
+    private record Pair(Class<?> type, Descriptor message) {}
+
+    private static final Map<Pair, Shape> SHAPES = new ConcurrentHashMap<>();
+    private static final Map<Pair, FieldDescriptor> KINDS = new ConcurrentHashMap<>();
 
     private ByName() {}
 
@@ -46,8 +50,8 @@ final class ByName {
     }
 
     static Message toWire(Object value, Message.Builder wire) {
-        for (Part part : shapeOf(value.getClass()).parts()) {
-            FieldDescriptor field = fieldOf(wire.getDescriptorForType().findFieldByName(part.field()), part);
+        for (Part part : shapeOf(value.getClass(), wire.getDescriptorForType()).parts()) {
+            FieldDescriptor field = part.field();
             Object component;
             try {
                 component = part.accessor().invoke(value);
@@ -65,12 +69,9 @@ final class ByName {
 
     /** Sets the field that has the name of the value's class, less {@code suffix}. */
     static void setKind(Object value, Message.Builder wire, String suffix) {
-        String name = value.getClass().getSimpleName();
-        FieldDescriptor field = wire.getDescriptorForType()
-                .findFieldByName(snakeCase(name.substring(0, name.length() - suffix.length())));
-        if (field == null) {
-            throw Mappings.unmapped(value);
-        }
+        FieldDescriptor field = KINDS.computeIfAbsent(
+                new Pair(value.getClass(), wire.getDescriptorForType()),
+                pair -> fieldOf(pair.message(), pair.type().getSimpleName().replaceFirst(suffix + "$", "")));
         wire.setField(field, write(value, wire, field));
     }
 
@@ -116,13 +117,15 @@ final class ByName {
                     .findAny()
                     .orElseThrow(() -> Mappings.unknownKind(target.getSimpleName()));
         }
-        return wire instanceof Message message ? construct(message, shapeOf(target), variable) : wire;
+        return wire instanceof Message message
+                ? construct(message, shapeOf(target, message.getDescriptorForType()), variable)
+                : wire;
     }
 
     private static Object construct(Message wire, Shape shape, Class<?> variable) {
         List<@Nullable Object> components = new ArrayList<>();
         for (Part part : shape.parts()) {
-            FieldDescriptor field = fieldOf(wire.getDescriptorForType().findFieldByName(part.field()), part);
+            FieldDescriptor field = part.field();
             components.add(
                     part.nullable() && !wire.hasField(field)
                             ? null
@@ -137,12 +140,14 @@ final class ByName {
         }
     }
 
-    private static FieldDescriptor fieldOf(@Nullable FieldDescriptor field, Part part) {
-        return Objects.requireNonNull(field, () -> "no field for " + part.accessor());
+    private static FieldDescriptor fieldOf(Descriptor message, String name) {
+        String snakeCase = name.replaceAll("(?<=.)(?=[A-Z])", "_").toLowerCase(Locale.ROOT);
+        return Objects.requireNonNull(
+                message.findFieldByName(snakeCase), () -> message.getName() + " has no field " + snakeCase);
     }
 
-    private static Shape shapeOf(Class<?> type) {
-        return SHAPES.computeIfAbsent(type, unused -> {
+    private static Shape shapeOf(Class<?> type, Descriptor message) {
+        return SHAPES.computeIfAbsent(new Pair(type, message), unused -> {
             List<RecordComponent> components = List.of(type.getRecordComponents());
             try {
                 return new Shape(
@@ -152,7 +157,7 @@ final class ByName {
                         Mappings.each(
                                 components,
                                 each -> new Part(
-                                        snakeCase(each.getName()),
+                                        fieldOf(message, each.getName()),
                                         each.getAccessor(),
                                         each.getGenericType(),
                                         each.getAnnotatedType().isAnnotationPresent(Nullable.class))));
@@ -160,9 +165,5 @@ final class ByName {
                 throw new IllegalStateException(e);
             }
         });
-    }
-
-    private static String snakeCase(String name) {
-        return name.replaceAll("(?<=.)(?=[A-Z])", "_").toLowerCase(Locale.ROOT);
     }
 }

@@ -3,13 +3,20 @@ package io.headgate.coordinator.storage;
 import io.headgate.model.log.Row;
 import io.headgate.model.log.RowKey;
 import io.headgate.protocol.StoredFormat;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.apache.ratis.server.storage.FileInfo;
 import org.apache.ratis.statemachine.SnapshotInfo;
@@ -31,6 +38,7 @@ import org.rocksdb.WriteOptions;
  */
 public final class RowStore implements AutoCloseable {
     private static final long WRITE_BUFFER_BYTES = 16 << 20;
+    private static final int MAX_QUEUED_WRITES = 8;
     private static final int MAX_OPEN_FILES = 256;
     private static final long MAX_MANIFEST_BYTES = 4 << 20;
     private static final long MAX_INFO_LOG_BYTES = 1 << 20;
@@ -46,6 +54,9 @@ public final class RowStore implements AutoCloseable {
             .setKeepLogFileNum(2);
     private final WriteOptions unlogged = new WriteOptions().setDisableWAL(true);
     private final RocksDB database;
+    private final ExecutorService writer =
+            Executors.newSingleThreadExecutor(new DefaultThreadFactory("headgate-rows", true));
+    private final Deque<CompletableFuture<Void>> writes = new ArrayDeque<>();
 
     private RowStore(Path folder, boolean create) throws RocksDBException {
         try {
@@ -86,8 +97,30 @@ public final class RowStore implements AutoCloseable {
         }
     }
 
-    /** For each key, puts its row or, if there is none, deletes it. */
+    /**
+     * For each key, puts its row or, if there is none, deletes it. Another thread does so, since the rows of a large
+     * apply would hold up commits for seconds. A later call reports its failure.
+     */
     public void write(Map<RowKey, Optional<Row>> changes) throws IOException {
+        awaitWrites(MAX_QUEUED_WRITES - 1);
+        writes.add(CompletableFuture.runAsync(() -> writeNow(changes), writer));
+    }
+
+    private void awaitWrites(int mayRemain) throws IOException {
+        try {
+            while (writes.size() > mayRemain
+                    || (!writes.isEmpty() && writes.element().isDone())) {
+                // A failed write stays first, so no checkpoint is ever taken without it.
+                writes.element().join();
+                writes.remove();
+            }
+        } catch (CompletionException e) {
+            throw new IOException(
+                    String.valueOf(e.getCause() == null ? e : e.getCause().getMessage()), e);
+        }
+    }
+
+    private void writeNow(Map<RowKey, Optional<Row>> changes) {
         try (WriteBatch batch = new WriteBatch()) {
             for (Map.Entry<RowKey, Optional<Row>> change : changes.entrySet()) {
                 byte[] key = RowKeys.of(change.getKey());
@@ -99,12 +132,13 @@ public final class RowStore implements AutoCloseable {
             }
             database.write(unlogged, batch);
         } catch (RocksDBException e) {
-            throw new IOException(e.getMessage(), e);
+            throw new CompletionException(e);
         }
     }
 
     /** Writes a durable copy, which holds the entries up to {@code index}, to a folder that does not exist yet. */
     void checkpoint(Path folder, long index) throws IOException {
+        awaitWrites(0);
         try (Checkpoint checkpoint = Checkpoint.create(database)) {
             database.put(unlogged, RowKeys.CHECKPOINT_INDEX, indexBytes(index));
             checkpoint.createCheckpoint(folder.toString());
@@ -115,6 +149,9 @@ public final class RowStore implements AutoCloseable {
 
     @Override
     public void close() {
+        // Last in the queue, since a write to a closed database crashes the process.
+        CompletableFuture.runAsync(() -> {}, writer).join();
+        writer.shutdown();
         database.close();
         unlogged.close();
         options.close();
