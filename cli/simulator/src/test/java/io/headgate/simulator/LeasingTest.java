@@ -172,7 +172,7 @@ class LeasingTest {
                         .replaces(List.of("p"))
                         .build())
                 .toArray(Policy[]::new));
-        rig.run(0.05);
+        rig.runUntil(() -> us.agent().policies() > 20_000);
 
         assertThat(rig.ask(us, "t29999", 900))
                 .returns("o29999", Decision::policyId)

@@ -6,7 +6,9 @@ import io.headgate.model.stream.Event;
 import io.headgate.model.stream.LeaderMessage;
 import io.headgate.model.stream.Outlook;
 import io.headgate.model.stream.Recall;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,6 +26,11 @@ final class Session {
     /** A joiner's list of accounts may be long: send it only as fast as it is applied. */
     private static final int MAX_UNACKNOWLEDGED_EVENTS = 10_000;
 
+    /** Likewise for policies, whose encoding for every holder at once would keep the leader from its heartbeats. */
+    private static final long MAX_UNACKNOWLEDGED_BYTES = 4 << 20;
+
+    private record Sent(long lastSequence, long bytes) {}
+
     final Link link;
     final AgentMessage.Hello hello;
     final long openedAtNanos;
@@ -35,6 +42,8 @@ final class Session {
 
     private final Map<AccountId, Recall> recalls = new LinkedHashMap<>();
     private final Map<AccountId, Outlook> outlooks = new LinkedHashMap<>();
+    private final Deque<Sent> unacknowledged = new ArrayDeque<>();
+    private long unacknowledgedBytes;
     private long appliedSequence;
     private long sentSequence;
     private boolean toldSettled;
@@ -69,12 +78,16 @@ final class Session {
         Outbox outbox = of.outbox;
         appliedSequence = Math.max(appliedSequence, outbox.firstSequence() - 1);
         sentSequence = Math.max(sentSequence, appliedSequence);
+        while (!unacknowledged.isEmpty() && unacknowledged.element().lastSequence() <= appliedSequence) {
+            unacknowledgedBytes -= unacknowledged.remove().bytes();
+        }
         while (true) {
             long first = sentSequence + 1;
             List<Event> events = new ArrayList<>();
             long bytes = 0;
             while (sentSequence + 1 < outbox.nextSequence()
                     && bytes < MAX_EVENT_BYTES_PER_MESSAGE
+                    && unacknowledgedBytes < MAX_UNACKNOWLEDGED_BYTES
                     && sentSequence - appliedSequence < MAX_UNACKNOWLEDGED_EVENTS) {
                 Event event = outbox.get(++sentSequence);
                 // A granted share has been refilling for nobody else since it left the pool.
@@ -91,6 +104,10 @@ final class Session {
             boolean hasNews = !recalls.isEmpty() || !outlooks.isEmpty() || (settled && !toldSettled);
             if (events.isEmpty() && !(caughtUp && hasNews)) {
                 return;
+            }
+            if (!events.isEmpty()) {
+                unacknowledged.add(new Sent(sentSequence, bytes));
+                unacknowledgedBytes += bytes;
             }
             toldSettled |= settled && caughtUp;
             link.send(new LeaderMessage.Update(

@@ -2,12 +2,22 @@ package io.headgate.protocol;
 
 import static io.headgate.protocol.Mappings.each;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
 import io.headgate.model.access.TokenHash;
 import io.headgate.model.stream.Event;
 import io.headgate.protocol.wire.LeasesWire;
+import io.headgate.protocol.wire.ValuesWire;
 
 /** The events of a holder's stream, which are both sent and stored. */
 final class EventMapping {
+    /** Every holder gets the same event, which may have thousands of policies. Weak keys compare by identity. */
+    private static final LoadingCache<Event.PoliciesSet, ValuesWire.Policies> POLICY_SETS = CacheBuilder.newBuilder()
+            .weakKeys()
+            .maximumSize(256)
+            .build(CacheLoader.from(set -> PolicyMapping.listToWire(set.policies())));
+
     private EventMapping() {}
 
     static LeasesWire.Event toWire(Event event) {
@@ -15,7 +25,7 @@ final class EventMapping {
         if (event instanceof Event.Welcomed welcomed) {
             wire.getWelcomedBuilder().setDigest(ValueMapping.toWire(welcomed.digest()));
         } else if (event instanceof Event.PoliciesSet set) {
-            wire.setPoliciesSet(PolicyMapping.listToWire(set.policies()));
+            wire.setPoliciesSet(POLICY_SETS.getUnchecked(set));
         } else if (event instanceof Event.PolicyDeleted deleted) {
             wire.getPolicyDeletedBuilder().setPolicyId(deleted.policyId()).setVersion(deleted.version());
         } else if (event instanceof Event.PolicyPurged purged) {

@@ -240,6 +240,8 @@ public final class Agent {
     /** Does what is due, and returns the nanos until it should be called again at the latest. */
     public long step() {
         checkForSuspend();
+        // Here and not on receipt, so that a run of updates costs one compilation of the rules.
+        holdings.publishRules();
         long lapseInNanos = holdings.watchForLapse();
         long reviewInNanos = Math.min(lapseInNanos, reviews.run());
         long now = host.nanos();
@@ -251,7 +253,7 @@ public final class Agent {
             sweepDueNanos = now + SWEEP_NANOS;
             for (int i = 0; i < turns; i++) {
                 sweepTurn = (sweepTurn + 1) % Allowance.MAX_SHARDS;
-                holdings.allowances().forEach(allowance -> allowance.sweep(sweepTurn, clock));
+                holdings.sweep(sweepTurn);
             }
         }
         return Math.min(Math.min(reviewInNanos, sendInNanos), sweepDueNanos - now);
@@ -261,6 +263,7 @@ public final class Agent {
     public void leave() {
         if (!left) {
             left = true;
+            holdings.publishRules();
             holdings.allowances().forEach(allowance -> allowance.returnEverything(clock));
             holdings.retire();
             holdings.returns.resendAll();
@@ -274,9 +277,6 @@ public final class Agent {
         boolean current = uplink.receive(update, holdings::apply, host.nanos());
         if (current) {
             decider.teller.leaderHeardAtNanos = host.nanos();
-        }
-        holdings.publishRules();
-        if (current) {
             holdings.advise(update.recalls(), update.outlooks());
         }
         accounts = holdings.accounts();

@@ -21,6 +21,7 @@ import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.ObjLongConsumer;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -275,6 +276,11 @@ final class Allowance {
         });
     }
 
+    /** The turns in which it has a shard to sweep. */
+    IntStream sweepTurns() {
+        return IntStream.range(0, shards.length).map(index -> Math.floorMod(index - lockOrder, MAX_SHARDS));
+    }
+
     /** One of {@link #MAX_SHARDS} turns, which together forget every key that has refilled. */
     void sweep(int turn, LongSupplier clock) {
         int index = (int) ((turn + lockOrder) % MAX_SHARDS);
@@ -286,16 +292,14 @@ final class Allowance {
                 }
             });
         }
-        if (index < shards.length) {
-            Shard shard = shards[index];
-            shard.locked(clock, now -> {
-                standing.bucket.sweep(shard.table, now);
-                Bucket fallback = sharedFallback();
-                if (fallback != null && shard.fallbackTable != null) {
-                    fallback.sweep(shard.fallbackTable, now);
-                }
-            });
-        }
+        Shard shard = shards[index];
+        shard.locked(clock, now -> {
+            standing.bucket.sweep(shard.table, now);
+            Bucket fallback = sharedFallback();
+            if (fallback != null && shard.fallbackTable != null) {
+                fallback.sweep(shard.fallbackTable, now);
+            }
+        });
     }
 
     long accounts(LongSupplier clock) {

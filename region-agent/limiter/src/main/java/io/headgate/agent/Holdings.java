@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 
 /** What one holder has, built from its events. A dismissed agent starts another. Control thread only. */
 final class Holdings {
@@ -37,6 +38,9 @@ final class Holdings {
     final Set<TokenHash> callers = ConcurrentHashMap.newKeySet();
 
     private final Map<String, Allowance> allowances = new LinkedHashMap<>();
+    private final List<Set<Allowance>> bySweepTurn = Stream.<Set<Allowance>>generate(LinkedHashSet::new)
+            .limit(Allowance.MAX_SHARDS)
+            .toList();
     private final Map<String, Rule> rules = new LinkedHashMap<>();
     private final Map<String, Rule> shadows = new LinkedHashMap<>();
     private final Set<Allowance> withReserves = new LinkedHashSet<>();
@@ -117,6 +121,7 @@ final class Holdings {
             allowance.retired = true;
             accounts -= allowance.accounts(clock);
             allowances.remove(purged.policyId());
+            allowance.sweepTurns().forEach(turn -> bySweepTurn.get(turn).remove(allowance));
         } else if (event instanceof Event.CallersChanged changed) {
             callers.addAll(changed.added());
             changed.revoked().forEach(callers::remove);
@@ -182,6 +187,10 @@ final class Holdings {
         return rules.values();
     }
 
+    void sweep(int turn) {
+        bySweepTurn.get(turn).forEach(allowance -> allowance.sweep(turn, clock));
+    }
+
     /** Stops every lease for good. */
     void retire() {
         validity.revoke(clock.getAsLong());
@@ -240,6 +249,7 @@ final class Holdings {
                                 validity,
                                 settings.maxTrackedKeys(),
                                 returns::add));
+        allowance.sweepTurns().forEach(turn -> bySweepTurn.get(turn).add(allowance));
         if (policy.action().hasLimit() || allowance.isDeleted()) {
             allowance.revise(version, false, clock);
         } else {

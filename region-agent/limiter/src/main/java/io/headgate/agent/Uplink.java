@@ -33,6 +33,10 @@ final class Uplink {
 
     private boolean open;
     private boolean newStream;
+
+    /** The leader sends more policies, and tells operators of a change, only once this holder has acknowledged. */
+    private boolean policiesChanged;
+
     private long holderId;
     private long appliedSequence;
     private long reportedSequence;
@@ -102,6 +106,8 @@ final class Uplink {
             } else if (event instanceof Event.Stamped stamped) {
                 ledgerNanos = stamped.ledgerNanos();
                 heartbeatNow(nowNanos);
+            } else if (event instanceof Event.PoliciesSet || event instanceof Event.PolicyDeleted) {
+                policiesChanged = true;
             }
             apply.accept(event);
         }
@@ -126,6 +132,7 @@ final class Uplink {
         }
         List<LeaseReturn> returns = holdings.takeReturns(nowNanos);
         if (heartbeat != null
+                || policiesChanged
                 || leaving
                 || !returns.isEmpty()
                 || !demands.isEmpty()
@@ -153,6 +160,7 @@ final class Uplink {
                     leaving && from + ITEMS_PER_REPORT >= items));
         }
         reportedSequence = appliedSequence;
+        policiesChanged = false;
     }
 
     private void sendTallies(List<ShadowTally> tallies) {

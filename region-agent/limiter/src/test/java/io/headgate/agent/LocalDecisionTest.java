@@ -90,6 +90,7 @@ class LocalDecisionTest {
                 List.of(),
                 List.of(),
                 true));
+        agent.step();
         asking.join();
 
         assertThat(reasons).containsExactly(Reason.COST_EXCEEDS_BURST);
@@ -168,6 +169,7 @@ class LocalDecisionTest {
         }
         events.add(new Event.Renewed(0, 0));
         agent.receive(new LeaderMessage.Update(1, 1, 0, 1, 1, events, List.of(), List.of(), true));
+        agent.step();
         return agent;
     }
 
