@@ -145,6 +145,17 @@ class MutualTlsTest {
     }
 
     @Test
+    void theOthersReplaceALeaderAndTakeItBack() {
+        String old = cluster.leader();
+        cluster.stop(old);
+        cluster.ask(Cluster.others(old).get(0), admin -> admin.applyPolicies(policy("missed", 100)));
+        cluster.start(old);
+        eventually().until(cluster.node(old)::isReady);
+        assertThat(cluster.ask(old, admin -> admin.getPolicy("missed")).version())
+                .isEqualTo(1);
+    }
+
+    @Test
     void aFollowerVouchesForItsHttpCallers() throws Exception {
         Coordinator follower = cluster.node(Cluster.others(cluster.leader()).get(0));
         for (Map.Entry<String, Integer> each :

@@ -8,11 +8,13 @@ import io.headgate.coordinator.Coordinator;
 import io.headgate.coordinator.CoordinatorConfig;
 import io.headgate.model.Endpoint;
 import io.headgate.model.StartupException;
+import io.headgate.model.log.Draft;
 import io.headgate.model.policy.Attributes;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
 import io.headgate.policyfile.Durations;
+import io.headgate.policyfile.PolicyFile;
 import io.headgate.policyfile.Rates;
 import io.headgate.protocol.AdminClient;
 import java.io.IOException;
@@ -79,9 +81,8 @@ final class DevCommand implements Runnable {
 
     @Override
     public void run() {
-        List<PolicyVersion> given = policyFile == null
-                ? List.of()
-                : PolicySource.read(policyFile, command).policies();
+        PolicyFile file = policyFile == null ? null : PolicySource.read(policyFile, command);
+        List<Draft> given = file == null ? List.of() : Draft.of(file.policies(), file.effectiveAt());
         // It has no credentials to ask for, and none of the options that a coordinator would suggest.
         List.of(listen, http).forEach(Endpoint::loopbackAddress);
         Map<String, Endpoint> agentAddresses = freeAgentAddresses();
@@ -126,16 +127,16 @@ final class DevCommand implements Runnable {
     }
 
     /** Returns the policies to show: those given, or else those that the data folder holds, or else the example. */
-    private static List<PolicyVersion> install(List<PolicyVersion> given, List<Endpoint> coordinators) {
+    private static List<PolicyVersion> install(List<Draft> given, List<Endpoint> coordinators) {
         try (AdminClient client = new AdminClient(coordinators, PATIENCE)) {
             List<PolicyVersion> held = client.listPolicies();
             if (given.isEmpty() && !held.isEmpty()) {
                 return held;
             }
             Policy example = Policy.of("per-tenant", Attributes.TENANT, new Rate(60, Duration.ofMinutes(1)), 30);
-            List<PolicyVersion> policies = given.isEmpty() ? List.of(new PolicyVersion(example, 0)) : given;
-            client.applyPolicies(policies);
-            return policies;
+            List<Draft> drafts = given.isEmpty() ? Draft.of(List.of(new PolicyVersion(example, 0)), Map.of()) : given;
+            client.apply(drafts, false, "");
+            return drafts.stream().map(Draft::versioned).toList();
         }
     }
 

@@ -2,11 +2,18 @@ package io.headgate.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headgate.certificates.Authority;
 import io.headgate.certificates.Grantee;
+import io.headgate.tls.CertifiedName;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +50,34 @@ class CertsCommandTest {
 
         assertThat(folder.toFile().list()).containsExactlyInAnyOrder("ca", "c1", "admin");
         assertThat(folder.resolve("ca/ca.key")).hasContent(key);
+    }
+
+    @Test
+    void aCoordinatorWhoseCertificateLacksItsHostSaysSo() throws IOException {
+        Authority.create(folder.resolve("ca"))
+                .issue(
+                        new Grantee(CertifiedName.coordinator("c1"), List.of("elsewhere.example")),
+                        Duration.ofDays(1),
+                        folder.resolve("c1"));
+        try (ServerSocket absent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                Program node = Program.headgate(
+                        folder,
+                        "coordinator --id c1 --data-dir data --tls-dir c1 --listen 127.0.0.1:0 --http 127.0.0.1:0"
+                                + " --peers c1=127.0.0.1:" + freePort() + ",c2=127.0.0.1:" + absent.getLocalPort())) {
+            assertThat(node.awaitOutput("TLS to c1 at \\S+ fails: (.*)\n"))
+                    .contains("No subject alternative names matching");
+        }
+    }
+
+    /** Below the range that the kernel hands out, so that no outgoing connection takes it first. */
+    private static int freePort() {
+        for (int port = 28_000 + new Random().nextInt(2_000); ; port++) {
+            try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                return probe.getLocalPort();
+            } catch (IOException taken) {
+                assertThat(port).isLessThan(32_000);
+            }
+        }
     }
 
     @ParameterizedTest

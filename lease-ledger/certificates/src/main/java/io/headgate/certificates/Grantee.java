@@ -43,7 +43,7 @@ public record Grantee(CertifiedName name, List<String> hosts) {
                     certificate.getSubjectAlternativeNames().stream()
                             .filter(each -> each.get(0).equals(GeneralName.dNSName)
                                     || each.get(0).equals(GeneralName.iPAddress))
-                            .map(each -> String.valueOf(each.get(1)))
+                            .map(each -> String.valueOf(each.get(1)).replaceFirst("^(0:){7}1$", "::1"))
                             .toList());
         } catch (CertificateParsingException | IllegalArgumentException e) {
             throw new StartupException(file + ": its host names cannot be read", e);

@@ -143,7 +143,7 @@ public final class HttpListener implements AutoCloseable {
         private Caps caps = Caps.DEFAULT;
         private int threads = 1;
         private Gate callers = call -> call.credential() instanceof Credential.Missing
-                ? Problem.unauthorized("this needs a token, or a client certificate with a role")
+                ? Problem.unauthorized("this needs a token, or a client certificate with any role but coordinator")
                 : null;
         private Predicate<Credential> scrapers = Credential.Certified.class::isInstance;
         private boolean takesAnyContentType;

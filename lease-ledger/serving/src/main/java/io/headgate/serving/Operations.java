@@ -54,7 +54,8 @@ final class Operations implements AutoCloseable {
             return new Answer.Later(CompletableFuture.supplyAsync(
                     () -> scrapers.test(credential)
                             ? new Response(METRICS, registry.scrape().getBytes(UTF_8))
-                            : Problem.unauthorized("metrics need a token or a client certificate"),
+                            : Problem.unauthorized(
+                                    "metrics need a client certificate, or a token that this server knows; an agent knows only callers' tokens"),
                     scraper));
         } catch (RejectedExecutionException e) {
             return Problem.of(HttpResponseStatus.SERVICE_UNAVAILABLE, "too many scrapes are waiting");

@@ -303,6 +303,8 @@ public final class RaftNode implements AutoCloseable {
             String leader = leader();
             if (leader != null) {
                 clusterCheck.checkLeader(leader, epoch());
+            } else {
+                clusterCheck.explainLackOfLeader();
             }
         } catch (IOException | RuntimeException e) {
             haltUnlessStopping(e);

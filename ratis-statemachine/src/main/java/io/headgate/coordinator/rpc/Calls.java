@@ -70,7 +70,7 @@ final class Calls {
         return Status.UNAUTHENTICATED.withDescription(
                 credential instanceof Credential.Token
                         ? "the token is unknown or has been revoked"
-                        : "this coordinator needs a token, or a client certificate with a role");
+                        : "this coordinator needs a token, or a client certificate with any role but coordinator");
     }
 
     static AdminException failure(Status status) {
