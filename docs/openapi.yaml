@@ -304,8 +304,8 @@ paths:
         - {name: actor, in: query, schema: {type: string}, description: "An identity's name."}
         - {name: action, in: query, schema: {type: string}, description: "policy, block, token, or one action."}
         - {name: id, in: query, schema: {type: string}, description: "A policy, block or token."}
-        - {name: since, in: query, schema: {type: string, format: date-time}, description: "From this time on."}
-        - {name: until, in: query, schema: {type: string, format: date-time}, description: "Before this time."}
+        - {name: since, in: query, schema: {type: string}, description: "From this time on: RFC 3339, or how long ago, such as 1h."}
+        - {name: until, in: query, schema: {type: string}, description: "Before this time, written likewise."}
       responses:
         "200":
           description: One page.

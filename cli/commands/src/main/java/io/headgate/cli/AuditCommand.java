@@ -2,20 +2,19 @@ package io.headgate.cli;
 
 import io.headgate.cli.output.AuditText;
 import io.headgate.coordinator.json.AuditJson;
+import io.headgate.coordinator.json.Moments;
 import io.headgate.model.log.AuditRecord;
 import io.headgate.model.view.AuditQuery;
 import io.headgate.model.view.Page;
-import io.headgate.policyfile.Instants;
 import io.headgate.protocol.AdminService;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "audit",
         description = "Show who changed what, when and why, newest first.",
-        footer = "%nExample:%n  headgate audit --id per-tenant --since 2027-03-01T00:00:00Z")
-final class AuditCommand implements Runnable {
+        footer = "%nExample:%n  headgate audit --id per-tenant --since 1h")
+final class AuditCommand extends OperatorCommand implements Runnable {
 
     @Option(names = "--id", paramLabel = "ID", description = "Only the changes to this policy, block or token.")
     private String id = "";
@@ -32,7 +31,7 @@ final class AuditCommand implements Runnable {
     @Option(
             names = "--since",
             paramLabel = "TIME",
-            description = "Only from this time on, such as 2027-03-01T09:00:00Z.")
+            description = "Only from this time on: 2027-03-01T09:00:00Z, or 1h for an hour ago.")
     private String since = "";
 
     @Option(names = "--until", paramLabel = "TIME", description = "Only from before this time.")
@@ -50,12 +49,6 @@ final class AuditCommand implements Runnable {
             description = "The most records to show, up to " + Page.MAX_ITEMS + ". Default: ${DEFAULT-VALUE}.")
     private int limit = AuditQuery.DEFAULT_LIMIT;
 
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
-
     @Override
     public void run() {
         AuditQuery query =
@@ -65,9 +58,6 @@ final class AuditCommand implements Runnable {
     }
 
     private static long millis(String option, String time) {
-        return time.isEmpty()
-                ? 0
-                : BadInputException.ifRefused(option + ": ", () -> Instants.parse(time))
-                        .toEpochMilli();
+        return time.isEmpty() ? 0 : BadInputException.ifRefused(option + ": ", () -> Moments.millisOf(time));
     }
 }

@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -23,7 +22,7 @@ import picocli.CommandLine.Option;
             "A credential, user or single address is stored only as a digest."
         },
         footer = "%nExample:%n  headgate block add --ip 203.0.113.0/24 --for 1h --reason 'credential stuffing'")
-final class BlockAddCommand implements Runnable {
+final class BlockAddCommand extends OperatorCommand implements Runnable {
 
     @Option(names = "--tenant", paramLabel = "ID", description = "This tenant.")
     private List<String> tenant = new ArrayList<>();
@@ -54,12 +53,6 @@ final class BlockAddCommand implements Runnable {
 
     @Option(names = "--reason", required = true, paramLabel = "TEXT", description = "Why, for the audit log.")
     private String reason;
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
 
     @Override
     public void run() {

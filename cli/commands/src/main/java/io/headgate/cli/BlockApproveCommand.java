@@ -13,18 +13,12 @@ import picocli.CommandLine.Parameters;
         name = "approve",
         description = "Put in force a block that another admin has requested.",
         footer = "%nExample:%n  headgate block approve block:3f9a01c27b44")
-final class BlockApproveCommand implements Runnable {
+final class BlockApproveCommand extends OperatorCommand implements Runnable {
     @Parameters(paramLabel = "ID", description = "The block's id.")
     private String id;
 
     @Mixin
     private ReasonOption reason;
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
 
     @Override
     public void run() {

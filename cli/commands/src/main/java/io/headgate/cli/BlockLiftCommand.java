@@ -13,18 +13,12 @@ import picocli.CommandLine.Parameters;
         name = "lift",
         description = "End a block, or withdraw one that awaits approval.",
         footer = "%nExample:%n  headgate block lift block:3f9a01c27b44")
-final class BlockLiftCommand implements Runnable {
+final class BlockLiftCommand extends OperatorCommand implements Runnable {
     @Parameters(paramLabel = "ID", description = "The block's id.")
     private String id;
 
     @Mixin
     private ReasonOption reason;
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
 
     @Override
     public void run() {

@@ -7,19 +7,12 @@ import io.headgate.model.view.Page;
 import io.headgate.protocol.AdminService;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
         name = "list",
         description = "List the blocks that are in force or await approval.",
         footer = "%nExample:%n  headgate block list")
-final class BlockListCommand implements Runnable {
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
+final class BlockListCommand extends OperatorCommand implements Runnable {
 
     @Override
     public void run() {

@@ -9,19 +9,12 @@ import io.headgate.protocol.ClusterStatus;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 
 @Command(
         name = "status",
         description = {"Show the leader, the coordinators and the agents.", "It exits with 1 if there is no leader."},
         footer = "%nExample:%n  headgate cluster status -o json")
-final class ClusterStatusCommand implements Callable<Integer> {
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
-
+final class ClusterStatusCommand extends OperatorCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         ClusterStatus status = admin.call(AdminClient::clusterStatus);

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -17,7 +16,7 @@ import picocli.CommandLine.Parameters;
         name = "show",
         description = "Show the leases and pool of each limit, and their sums.",
         footer = "%nExample:%n  headgate ledger show per-tenant --key acme")
-final class LedgerShowCommand implements Runnable {
+final class LedgerShowCommand extends OperatorCommand implements Runnable {
     @Parameters(arity = "0..1", paramLabel = "POLICY", description = "Only this policy.")
     private @Nullable String policyId;
 
@@ -34,12 +33,6 @@ final class LedgerShowCommand implements Runnable {
             description =
                     "The most accounts to show, up to " + LedgerQuery.MAX_ACCOUNTS + ". Default: ${DEFAULT-VALUE}.")
     private int maxAccounts;
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
 
     @Override
     public void run() {

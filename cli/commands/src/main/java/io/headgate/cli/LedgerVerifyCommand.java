@@ -9,19 +9,12 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 
 @Command(
         name = "verify",
         description = "Add up every account again, and exit with 1 if one breaks its limit.",
         footer = "%nExample:%n  headgate ledger verify")
-final class LedgerVerifyCommand implements Callable<Integer> {
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
-
+final class LedgerVerifyCommand extends OperatorCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Verification result = admin.call(AdminClient::verifyLedger);

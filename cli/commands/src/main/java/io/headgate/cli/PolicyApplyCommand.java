@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
             "Other policies are left alone."
         },
         footer = "%nExample:%n  headgate policy apply -f policies.yaml --reason 'launch day'")
-final class PolicyApplyCommand implements Runnable {
+final class PolicyApplyCommand extends OperatorCommand implements Runnable {
     @Spec
     private CommandSpec command;
 
@@ -36,12 +36,6 @@ final class PolicyApplyCommand implements Runnable {
 
     @Mixin
     private ReasonOption reason;
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
 
     @Override
     public void run() {

@@ -12,18 +12,12 @@ import picocli.CommandLine.Parameters;
         name = "cancel",
         description = "Drop the version of a policy that waits for its effective_at.",
         footer = "%nExample:%n  headgate policy cancel per-tenant")
-final class PolicyCancelCommand implements Runnable {
+final class PolicyCancelCommand extends OperatorCommand implements Runnable {
     @Parameters(paramLabel = "ID", description = "The policy's id.")
     private String id;
 
     @Mixin
     private ReasonOption reason;
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
 
     @Override
     public void run() {

@@ -12,18 +12,12 @@ import picocli.CommandLine.Parameters;
         name = "delete",
         description = "Delete a policy, so that it no longer limits requests. Its history stays.",
         footer = "%nExample:%n  headgate policy delete per-tenant")
-final class PolicyDeleteCommand implements Runnable {
+final class PolicyDeleteCommand extends OperatorCommand implements Runnable {
     @Parameters(paramLabel = "ID", description = "The policy's id.")
     private String id;
 
     @Mixin
     private ReasonOption reason;
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
 
     @Override
     public void run() {

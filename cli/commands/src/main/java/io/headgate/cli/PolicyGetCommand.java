@@ -4,22 +4,15 @@ import io.headgate.model.policy.PolicyVersion;
 import io.headgate.policyfile.PolicyWriter;
 import java.util.Map;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "get",
         description = "Print one policy as YAML or JSON that can be applied again.",
         footer = "%nExample:%n  headgate policy get per-tenant > per-tenant.yaml")
-final class PolicyGetCommand implements Runnable {
+final class PolicyGetCommand extends OperatorCommand implements Runnable {
     @Parameters(paramLabel = "ID", description = "The policy's id.")
     private String id;
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
 
     @Override
     public void run() {

@@ -5,22 +5,15 @@ import io.headgate.coordinator.json.PolicyJson;
 import io.headgate.model.view.PolicyHistory;
 import io.headgate.protocol.AdminService;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "history",
         description = "Show a policy's versions, newest first: who made each, why, and what it changed.",
         footer = "%nExample:%n  headgate policy history per-tenant")
-final class PolicyHistoryCommand implements Runnable {
+final class PolicyHistoryCommand extends OperatorCommand implements Runnable {
     @Parameters(paramLabel = "ID", description = "The policy's id.")
     private String id;
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
 
     @Override
     public void run() {

@@ -14,19 +14,12 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
         name = "list",
         description = {"List the policies.", "The JSON form is a policy file."},
         footer = "%nExample:%n  headgate policy list -o json > policies.json")
-final class PolicyListCommand implements Runnable {
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
-
+final class PolicyListCommand extends OperatorCommand implements Runnable {
     @Override
     public void run() {
         List<PolicyVersion> policies = admin.call(AdminClient::listPolicies);

@@ -7,19 +7,12 @@ import io.headgate.model.view.Page;
 import io.headgate.protocol.AdminService;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
         name = "pending",
         description = "List the versions that wait for their effective_at.",
         footer = "%nExample:%n  headgate policy pending")
-final class PolicyPendingCommand implements Runnable {
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
+final class PolicyPendingCommand extends OperatorCommand implements Runnable {
 
     @Override
     public void run() {

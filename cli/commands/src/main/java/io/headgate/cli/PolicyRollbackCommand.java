@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
         name = "rollback",
         description = "Apply an earlier version of a policy again, as a new version. It also undoes a deletion.",
         footer = "%nExample:%n  headgate policy rollback per-tenant --to 3")
-final class PolicyRollbackCommand implements Runnable {
+final class PolicyRollbackCommand extends OperatorCommand implements Runnable {
     @Parameters(paramLabel = "ID", description = "The policy's id.")
     private String id;
 
@@ -30,12 +30,6 @@ final class PolicyRollbackCommand implements Runnable {
 
     @Mixin
     private ReasonOption reason;
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
 
     @Override
     public void run() {

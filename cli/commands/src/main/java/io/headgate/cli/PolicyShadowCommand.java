@@ -5,22 +5,15 @@ import io.headgate.coordinator.json.PolicyJson;
 import io.headgate.model.stream.ShadowTally;
 import io.headgate.protocol.AdminService;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "shadow",
         description = "Show what a shadow policy would have refused, and the keys most affected.",
         footer = "%nExample:%n  headgate policy shadow per-tenant-next")
-final class PolicyShadowCommand implements Runnable {
+final class PolicyShadowCommand extends OperatorCommand implements Runnable {
     @Parameters(paramLabel = "ID", description = "The policy's id.")
     private String id;
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
 
     @Override
     public void run() {

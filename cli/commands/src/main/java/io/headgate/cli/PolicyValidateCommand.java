@@ -2,10 +2,11 @@ package io.headgate.cli;
 
 import io.headgate.cli.output.Table;
 import io.headgate.cli.output.Text;
+import io.headgate.coordinator.json.PolicyJson;
+import io.headgate.model.log.Draft;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.policyfile.Overshoot;
 import io.headgate.policyfile.PolicyFile;
-import io.headgate.policyfile.PolicyWriter;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -37,7 +38,7 @@ final class PolicyValidateCommand implements Runnable {
         PolicyFile read = PolicySource.read(file, command);
         List<PolicyVersion> policies = read.policies();
         output.warn(read.outsideReferences());
-        output.print(() -> summary(policies), () -> PolicyWriter.document(policies));
+        output.print(() -> summary(policies), () -> PolicyJson.file(Draft.of(policies, read.effectiveAt())));
     }
 
     private static String summary(List<PolicyVersion> policies) {

@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
             "The cluster keeps only its hash, so it cannot be shown again."
         },
         footer = "%nExample:%n  headgate token create search-ci --role owner --subject search")
-final class TokenCreateCommand implements Runnable {
+final class TokenCreateCommand extends OperatorCommand implements Runnable {
     @Parameters(paramLabel = "NAME", description = "What the audit log calls whoever uses it.")
     private String name;
 
@@ -34,12 +34,6 @@ final class TokenCreateCommand implements Runnable {
 
     @Mixin
     private ReasonOption reason;
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
 
     @Override
     public void run() {

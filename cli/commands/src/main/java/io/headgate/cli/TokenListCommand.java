@@ -7,19 +7,12 @@ import io.headgate.model.view.Page;
 import io.headgate.protocol.AdminService;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
         name = "list",
         description = "List the tokens, without their secrets.",
         footer = "%nExample:%n  headgate token list")
-final class TokenListCommand implements Runnable {
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
+final class TokenListCommand extends OperatorCommand implements Runnable {
 
     @Override
     public void run() {

@@ -12,18 +12,12 @@ import picocli.CommandLine.Parameters;
         name = "revoke",
         description = "Revoke a token, on every coordinator and agent.",
         footer = "%nExample:%n  headgate token revoke search-ci")
-final class TokenRevokeCommand implements Runnable {
+final class TokenRevokeCommand extends OperatorCommand implements Runnable {
     @Parameters(paramLabel = "NAME", description = "The token's name.")
     private String id;
 
     @Mixin
     private ReasonOption reason;
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
 
     @Override
     public void run() {

@@ -6,19 +6,12 @@ import io.headgate.model.access.Identity;
 import io.headgate.protocol.AdminService;
 import io.headgate.protocol.AdminService.Nothing;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
         name = "whoami",
         description = "Show whom the cluster takes you for.",
         footer = "%nExample:%n  headgate token whoami")
-final class TokenWhoamiCommand implements Runnable {
-
-    @Mixin
-    private AdminOptions admin;
-
-    @Mixin
-    private OutputOption output;
+final class TokenWhoamiCommand extends OperatorCommand implements Runnable {
 
     @Override
     public void run() {

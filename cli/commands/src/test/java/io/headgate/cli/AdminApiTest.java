@@ -90,6 +90,7 @@ class AdminApiTest {
         assertThat(run("audit", "--id", "life", "--action", "policy.delete"))
                 .contains(": done", "- burst_capacity: 100")
                 .doesNotContain("launch");
+        assertThat(run("audit", "--since", "1h", "--id", "life")).contains("launch");
         assertThat(run("audit", "--until", "2001-01-01T00:00:00Z")).startsWith("No records");
     }
 
@@ -252,6 +253,8 @@ class AdminApiTest {
             POST /v1/blocks                   | {'match': {}, 'reason': 'r'}               | needs a value to match
             POST /v1/blocks                   | {'match': {'ip': '10.1/8'}, 'reason': 'r'} | not an IPv4 or IPv6 address
             POST /v1/blocks                   | {'match': {'ip': '::1'}, 'reason': 'r', 'expires_in': '0s'} | 1s to 366d
+            POST /v1/blocks                   | {'match': {'user': 'ann '}, 'reason': 'r'} | ends with a space
+            POST /v1/blocks                   | {'match': {'credentail': 'k'}, 'reason': 'r'} | looks like a built-in
             POST /v1/tokens                   | {'name': 'x', 'role': 'root'}              | role: expected one of
             POST /v1/tokens                   | [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[   | nested more than
             """)

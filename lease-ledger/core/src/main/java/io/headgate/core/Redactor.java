@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** Takes raw credentials, users and addresses out of what an operator wrote, before it reaches the log. */
 public final class Redactor {
     private static final Pattern ADDRESS =
-            Pattern.compile("[0-9]{1,3}(\\.[0-9]{1,3}){3}|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*");
+            Pattern.compile("[0-9]{1,3}(\\.[0-9]{1,3}){3}|(?!.*:::)([0-9A-Fa-f]{0,4}:){2,7}[0-9A-Fa-f.]{0,15}");
+    /** A longer value is looked for only where it starts with a letter or digit, which keeps the search short. */
+    private static final int MAX_SHORT_CHARS = 45;
 
     private final KeyDigest digest;
 
@@ -53,7 +55,8 @@ public final class Redactor {
                 .collect(Collectors.toSet());
         StringBuilder redacted = new StringBuilder();
         for (int start = 0; start < text.length(); ) {
-            int end = isEdge(text, start) ? text.length() : start;
+            int longest = Character.isLetterOrDigit(text.charAt(start)) ? text.length() : MAX_SHORT_CHARS;
+            int end = isEdge(text, start) ? Math.min(text.length(), start + longest) : start;
             String replacement = null;
             for (; end > start; end--) {
                 replacement = isEdge(text, end) ? replacementOf(text, start, end, hidden) : null;
@@ -72,7 +75,7 @@ public final class Redactor {
         String asText = KeyDigest.format(digest.of(part));
         if (hidden.contains(asText) || TokenHash.looksLikeToken(part)) {
             return asText;
-        } else if (!ADDRESS.matcher(part).matches() || part.equals("::")) {
+        } else if (part.length() > MAX_SHORT_CHARS || !ADDRESS.matcher(part).matches() || part.equals("::")) {
             return null;
         }
         try {

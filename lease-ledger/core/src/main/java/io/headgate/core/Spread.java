@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Works out from the holders' streams and leases how far a policy's latest version has got. */
 final class Spread {
@@ -27,7 +28,7 @@ final class Spread {
         boolean leaseless = book != null && book.policy().enforcement() == Enforcement.AGENT;
         List<PolicyStatus.AtAgent> agents = new ArrayList<>();
         for (Holder holder : tables.holders.values()) {
-            long has = acknowledged(holder, id, version);
+            long has = Math.max(acknowledged(holder, id, version), book == null ? 0 : confirmed(holder, book));
             Long until = aboveUntilNanos.get(holder.id);
             long forNanos = until != null ? Math.max(0, until - tables.nowNanos) : leaseless && has < lowered ? -1 : 0;
             agents.add(new PolicyStatus.AtAgent(
@@ -51,6 +52,16 @@ final class Spread {
             }
         }
         return untilNanos;
+    }
+
+    /** A return names the holder's version, and may come before its next heartbeat. */
+    private static long confirmed(Holder holder, Book book) {
+        return book.standing.values().stream()
+                .flatMap(account -> Stream.ofNullable(account.leaseOf(holder.id)))
+                .filter(lease -> lease.returned().serial() > 0)
+                .mapToLong(Lease::confirmedVersion)
+                .max()
+                .orElse(0);
     }
 
     /** A holder has every version before the first that is still in its outbox. */

@@ -235,12 +235,11 @@ class VersionsTest {
         }
         books.apply(set(policy(2, 20)));
         books.apply(books.returnOf(TEMPLATE, heard, share(4, 40, 0)));
-        acknowledge(heard);
 
         PolicyStatus status = Spread.of(ledger.tables, "p", holder -> true).orElseThrow();
         assertThat(status.agents()).extracting(PolicyStatus.AtAgent::version).containsExactly(2L, 1L);
         assertThat(status.agents()).extracting(PolicyStatus.AtAgent::aboveLimit).containsExactly(false, true);
-        assertThat(status.loweringHoldsWithinNanos()).hasValue(Policy.DEFAULT_LEASE_DURATION.toNanos() - 1);
+        assertThat(status.loweringHoldsWithinNanos()).hasValue(Policy.DEFAULT_LEASE_DURATION.toNanos());
 
         books.now += 11 * SECOND;
         books.apply(new Move.Expire(cutOff));

@@ -46,6 +46,7 @@ public final class AdminClient implements AutoCloseable {
     /** How long a silent address may hold up the others. It doubles, since the call itself may be the slow part. */
     private static final long FIRST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+    private static final Duration LARGE_APPLY_TIMEOUT = Duration.ofMinutes(1);
     private static final long PAUSE_BETWEEN_ROUNDS_MILLIS = 50;
 
     private final List<Endpoint> coordinators;
@@ -102,7 +103,12 @@ public final class AdminClient implements AutoCloseable {
             read(AdminService.STAGE_POLICIES, new Stage(upload.id(), part + 1, parts.get(part)));
         }
         Apply apply = new Apply(upload, parts.get(ahead), dryRun, reason);
-        return dryRun ? read(AdminService.APPLY_POLICIES, apply) : change(AdminService.APPLY_POLICIES, apply);
+        // A second attempt would find the upload gone, so the first gets the time that so many policies can take.
+        Call<Apply, ApplyReport> call = new Call<>(AdminService.APPLY_POLICIES, apply);
+        if (ahead > 0) {
+            call.waitAtLeast(LARGE_APPLY_TIMEOUT);
+        }
+        return dryRun ? call.read(reply -> true) : call.change();
     }
 
     public List<Outcome.PolicyResult> applyPolicies(List<PolicyVersion> policies) {
@@ -157,12 +163,18 @@ public final class AdminClient implements AutoCloseable {
         private final MethodDescriptor<Q, A> method;
         private final Q request;
         private final Map<Endpoint, String> failures = new LinkedHashMap<>();
-        private long patienceNanos = channels.size() == 1 ? timeout.toNanos() : FIRST_PATIENCE_NANOS;
+        private long timeoutNanos = timeout.toNanos();
+        private long patienceNanos = channels.size() == 1 ? timeoutNanos : FIRST_PATIENCE_NANOS;
         private boolean mayHaveTakenEffect;
 
         Call(Rpc<Q, A> rpc, Q request) {
             this.method = rpc.descriptor();
             this.request = request;
+        }
+
+        void waitAtLeast(Duration least) {
+            timeoutNanos = Math.max(timeoutNanos, least.toNanos());
+            patienceNanos = timeoutNanos;
         }
 
         A change() {
@@ -178,7 +190,7 @@ public final class AdminClient implements AutoCloseable {
 
         /** Returns the first reply that is final or, at the timeout, the last that was not. */
         A read(Predicate<A> isFinal) {
-            long deadline = System.nanoTime() + timeout.toNanos();
+            long deadline = System.nanoTime() + timeoutNanos;
             int first = lastAnswered;
             A best = null;
             for (int tried = 0; tried == 0 || deadline - System.nanoTime() > 0; tried++) {
@@ -220,7 +232,7 @@ public final class AdminClient implements AutoCloseable {
                 Metadata trailers = e.getTrailers();
                 mayHaveTakenEffect |= departure.sent && (trailers == null || !trailers.containsKey(Rpc.NOT_STARTED));
                 if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
-                    patienceNanos = Math.min(2 * patienceNanos, timeout.toNanos());
+                    patienceNanos = Math.min(2 * patienceNanos, timeoutNanos);
                     // The last attempt is often cut short, which says less than the failure before it.
                     failures.putIfAbsent(coordinators.get(index), "no answer in time");
                 } else {

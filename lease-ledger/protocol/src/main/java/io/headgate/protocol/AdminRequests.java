@@ -69,6 +69,9 @@ public final class AdminRequests {
                 String name = Attributes.canonical(spelling);
                 if (name.equals(Attributes.GLOBAL)) {
                     throw new InvalidPolicyException("match", "global is not an attribute");
+                } else if (!value.equals(value.strip())) {
+                    // As a digest, nobody could see why it never matches.
+                    throw new InvalidPolicyException("match", "the value of " + name + " starts or ends with a space");
                 } else if ((name.equals(Attributes.IP) && value.contains("/"))
                         || (name.equals(Attributes.ROUTE) && value.contains("*"))) {
                     match.put(spelling, List.of(value));

@@ -1,9 +1,9 @@
 package io.headgate.coordinator.http;
 
+import io.headgate.coordinator.json.Moments;
 import io.headgate.model.Spelling;
 import io.headgate.model.access.Credential;
 import io.headgate.policyfile.Documents;
-import io.headgate.policyfile.Instants;
 import io.headgate.policyfile.Place;
 import io.headgate.policyfile.Value;
 import io.headgate.serving.Call;
@@ -12,7 +12,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -151,7 +150,7 @@ final class Arguments {
 
     /** Zero if it is not given. */
     long millis(String name) {
-        return optional(name, Instants::parse).orElse(Instant.EPOCH).toEpochMilli();
+        return optional(name, Moments::millisOf).orElse(0L);
     }
 
     static <T> T parsed(String name, String text, Function<String, T> parser) {

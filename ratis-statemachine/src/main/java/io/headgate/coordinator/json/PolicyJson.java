@@ -11,6 +11,7 @@ import io.headgate.model.view.PolicyHistory;
 import io.headgate.model.view.PolicyStatus;
 import io.headgate.policyfile.PolicyWriter;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
@@ -23,10 +24,16 @@ public final class PolicyJson {
         return Json.page("policies", page, PolicyWriter::document);
     }
 
-    /** The policy as a file would schedule it. */
+    public static Map<String, Object> file(List<Draft> drafts) {
+        return Json.object().with("policies", drafts, PolicyJson::draft).fields();
+    }
+
+    /** The policy as a file would give it. */
     public static Map<String, Object> draft(Draft draft) {
-        Map<String, Object> document = new LinkedHashMap<>(PolicyWriter.document(new PolicyVersion(draft.policy(), 0)));
-        document.put("effective_at", Json.time(draft.effectiveAtMillis()));
+        Map<String, Object> document = new LinkedHashMap<>(PolicyWriter.document(draft.versioned()));
+        if (draft.effectiveAtMillis() != 0) {
+            document.put("effective_at", Json.time(draft.effectiveAtMillis()));
+        }
         return document;
     }
 

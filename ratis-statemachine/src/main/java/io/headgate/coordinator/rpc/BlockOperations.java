@@ -3,6 +3,7 @@ package io.headgate.coordinator.rpc;
 import static io.headgate.coordinator.rpc.Caller.checkedId;
 import static io.headgate.coordinator.rpc.Caller.require;
 
+import io.headgate.coordinator.json.Json;
 import io.headgate.core.Archive;
 import io.headgate.core.Ledger;
 import io.headgate.model.log.Author;
@@ -12,13 +13,19 @@ import io.headgate.model.log.Move;
 import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
+import io.headgate.policyfile.PolicyFile;
 import io.headgate.protocol.AdminException;
 import io.headgate.protocol.AdminException.Kind;
 import io.headgate.protocol.AdminRequests.NewBlock;
 import io.headgate.protocol.AdminRequests.Target;
 import io.headgate.protocol.AdminService;
 import io.headgate.protocol.AdminService.Nothing;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
@@ -40,7 +47,10 @@ final class BlockOperations {
                 .expiresAtMillis(request.lifetimeMillis() == 0 ? 0 : author.atMillis() + request.lifetimeMillis())
                 .build();
         return caller.change(
-                ledger -> new Move.AddBlock(policy, request.needsApproval(), author),
+                ledger -> {
+                    attributesOf(policy).forEach(name -> refuseIfMisspelt(name, ledger));
+                    return new Move.AddBlock(policy, request.needsApproval(), author);
+                },
                 ledger -> standing(ledger, policy.id()));
     }
 
@@ -53,6 +63,34 @@ final class BlockOperations {
     static CompletableFuture<Nothing> lift(Caller caller, Target target) {
         String id = idOf(target);
         return caller.change(ledger -> new Move.LiftBlock(id, author(caller, ledger, target)));
+    }
+
+    /** Such a block would match nothing, and put a credential in the log as it was written. */
+    private static void refuseIfMisspelt(String name, Ledger ledger) {
+        require(
+                !looksBuiltIn(name)
+                        || ledger.policies().stream()
+                                .flatMap(each -> attributesOf(each.policy()))
+                                .anyMatch(name::equals),
+                name
+                        + " looks like a built-in attribute, and no policy uses it; did you mean tenant, credential, user, ip or route?");
+    }
+
+    /** Whether a policy file would warn of it as a scope. */
+    private static boolean looksBuiltIn(String name) {
+        byte[] file = Json.compact(Map.of("id", "any", "action", "block", "scope", name))
+                .getBytes(StandardCharsets.UTF_8);
+        try {
+            return !PolicyFile.read("match", new ByteArrayInputStream(file))
+                    .warnings()
+                    .isEmpty();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Stream<String> attributesOf(Policy policy) {
+        return Stream.concat(policy.scope().stream(), policy.match().keySet().stream());
     }
 
     private static Block standing(Ledger ledger, String id) {
