@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Any name is a valid attribute, so a policy on "tennant" or "client_ip" would silently limit nothing. */
-final class Lookalikes {
+public final class Lookalikes {
     private static final List<String> BUILT_IN_NAMES = List.of(
             Attributes.TENANT,
             Attributes.CREDENTIAL,
@@ -36,7 +36,7 @@ final class Lookalikes {
     private Lookalikes() {}
 
     /** The built-in attribute that a custom one was probably meant to be. */
-    static Optional<String> builtInLike(String name) {
+    public static Optional<String> builtInLike(String name) {
         if (Attributes.isReserved(name)) {
             return Optional.empty();
         }

@@ -1,5 +1,7 @@
 package io.headgate.coordinator.rpc;
 
+import io.headgate.policyfile.Lookalikes;
+
 import static io.headgate.coordinator.rpc.Caller.checkedId;
 import static io.headgate.coordinator.rpc.Caller.require;
 
@@ -68,7 +70,7 @@ final class BlockOperations {
     /** Such a block would match nothing, and put a credential in the log as it was written. */
     private static void refuseIfMisspelt(String name, Ledger ledger) {
         require(
-                !looksBuiltIn(name)
+                Lookalikes.builtInLike(name).isEmpty()
                         || ledger.policies().stream()
                                 .flatMap(each -> attributesOf(each.policy()))
                                 .anyMatch(name::equals),
@@ -76,18 +78,7 @@ final class BlockOperations {
                         + " looks like a built-in attribute, and no policy uses it; did you mean tenant, credential, user, ip or route?");
     }
 
-    /** Whether a policy file would warn of it as a scope. */
-    private static boolean looksBuiltIn(String name) {
-        byte[] file = Json.compact(Map.of("id", "any", "action", "block", "scope", name))
-                .getBytes(StandardCharsets.UTF_8);
-        try {
-            return !PolicyFile.read("match", new ByteArrayInputStream(file))
-                    .warnings()
-                    .isEmpty();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
+    
 
     private static Stream<String> attributesOf(Policy policy) {
         return Stream.concat(policy.scope().stream(), policy.match().keySet().stream());

@@ -37,7 +37,7 @@ public final class Agent {
      *
      * @param maxTrackedKeys for each policy, the most keys whose use of a standing lease is remembered exactly
      * @param maxWaiters the most requests that may wait for a lease at once
-     * @param maxPolicyAge how long it may decide without hearing from a leader, unless a policy's own terms last longer
+     * @param maxPolicyAge how long it may decide without hearing from a leader
      * @param keepsHistory whether it can explain its recent decisions
      */
     public record Settings(
@@ -120,8 +120,7 @@ public final class Agent {
         this.host = host;
         this.clock = host::nanos;
         this.asks = new Asks(settings.maxWaiters(), host::wake);
-        this.decider = new Decider(
-                clock, host::wallMillis, asks, new DecisionHistory(settings.keepsHistory() ? HISTORY_LINES : 0));
+        this.decider = new Decider(new Teller(clock, asks, settings.maxPolicyAge()), host::wallMillis, asks, new DecisionHistory(settings.keepsHistory() ? HISTORY_LINES : 0));
         this.uplink = new Uplink(settings, host);
         this.reviews = new Reviews(asks, decider, clock, this::report);
         this.holdings = new Holdings(settings, clock, reviews, this::publish);
@@ -302,7 +301,7 @@ public final class Agent {
             }
         }
         uplink.paceHeartbeats(shortest, host.nanos());
-        decider.teller.staleAfterNanos = Math.max(settings.maxPolicyAge().toNanos(), longestEnforced);
+        
         decider.rules = rules;
         // With no enforced lease to lapse, it can decide until its policies are stale.
         published = new Published(

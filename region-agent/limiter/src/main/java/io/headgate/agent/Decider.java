@@ -24,11 +24,11 @@ final class Decider {
 
     volatile @Nullable RuleSet rules;
 
-    Decider(LongSupplier clock, LongSupplier wallMillis, Asks asks, DecisionHistory history) {
+    Decider(Teller teller, LongSupplier wallMillis, Asks asks, DecisionHistory history) {
         this.wallMillis = wallMillis;
         this.asks = asks;
         this.history = history;
-        this.teller = new Teller(clock, asks);
+        this.teller = teller;
         this.scratch = ThreadLocal.withInitial(() -> new Charges(new Subject(), history.stripeForNewThread()));
         Arrays.setAll(decisions, reason -> new LongAdder());
     }
