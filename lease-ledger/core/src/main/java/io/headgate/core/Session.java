@@ -43,12 +43,14 @@ final class Session {
     private final Map<AccountId, Recall> recalls = new LinkedHashMap<>();
     private final Map<AccountId, Outlook> outlooks = new LinkedHashMap<>();
     private final Deque<Sent> unacknowledged = new ArrayDeque<>();
+    private final Lookahead lookahead;
     private long unacknowledgedBytes;
     private long appliedSequence;
     private long sentSequence;
     private boolean toldSettled;
 
-    Session(Link link, AgentMessage.Hello hello, long nowNanos) {
+    Session(Link link, AgentMessage.Hello hello, Lookahead lookahead, long nowNanos) {
+        this.lookahead = lookahead;
         this.link = link;
         this.hello = hello;
         openedAtNanos = nowNanos;
@@ -103,6 +105,10 @@ final class Session {
             boolean caughtUp = sentSequence + 1 >= outbox.nextSequence();
             boolean hasNews = !recalls.isEmpty() || !outlooks.isEmpty() || (settled && !toldSettled);
             if (events.isEmpty() && !(caughtUp && hasNews)) {
+                List<Event> answers = lookahead.answers(outbox, sentSequence);
+                if (!answers.isEmpty()) {
+                    link.send(new LeaderMessage.Advance(incarnation, epoch, hello.nonce(), sentSequence, answers));
+                }
                 return;
             }
             if (!events.isEmpty()) {

@@ -46,7 +46,7 @@ final class Sessions {
     @Nullable
     Session open(Link link, AgentMessage.Hello hello, long nowNanos) {
         forget(link);
-        Session session = new Session(link, hello, nowNanos);
+        Session session = new Session(link, hello, new Lookahead(tables), nowNanos);
         Session replaced = byNonce.get(hello.nonce());
         Holder holder = tables.holderWithNonce(hello.nonce());
         if ((holder != null && !holder.region.equals(hello.region()))

@@ -24,6 +24,10 @@ final class LeaderMessageMapping {
                     .addAllRecalls(each(update.recalls(), LeaderMessageMapping::recallToWire))
                     .addAllOutlooks(each(update.outlooks(), LeaderMessageMapping::outlookToWire))
                     .setSettled(update.settled()));
+        } else if (message instanceof LeaderMessage.Advance advance) {
+            wire.getAdvanceBuilder()
+                    .setAfterSequence(advance.afterSequence())
+                    .addAllAnswers(each(advance.answers(), EventMapping::toWire));
         } else if (message instanceof LeaderMessage.Dismissal dismissal) {
             wire.setDismissal(LeasesWire.Dismissal.newBuilder().setReason(dismissal.reason()));
         } else {
@@ -47,6 +51,13 @@ final class LeaderMessageMapping {
                         each(update.getOutlooksList(), LeaderMessageMapping::outlookFromWire),
                         update.getSettled());
             }
+            case ADVANCE ->
+                new LeaderMessage.Advance(
+                        message.getIncarnation(),
+                        message.getEpoch(),
+                        message.getNonce(),
+                        message.getAdvance().getAfterSequence(),
+                        each(message.getAdvance().getAnswersList(), EventMapping::fromWire));
             case DISMISSAL ->
                 new LeaderMessage.Dismissal(
                         message.getIncarnation(),

@@ -1,11 +1,8 @@
 package io.headgate.coordinator.rpc;
 
-import io.headgate.policyfile.Lookalikes;
-
 import static io.headgate.coordinator.rpc.Caller.checkedId;
 import static io.headgate.coordinator.rpc.Caller.require;
 
-import io.headgate.coordinator.json.Json;
 import io.headgate.core.Archive;
 import io.headgate.core.Ledger;
 import io.headgate.model.log.Author;
@@ -15,19 +12,14 @@ import io.headgate.model.log.Move;
 import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
-import io.headgate.policyfile.PolicyFile;
+import io.headgate.policyfile.Lookalikes;
 import io.headgate.protocol.AdminException;
 import io.headgate.protocol.AdminException.Kind;
 import io.headgate.protocol.AdminRequests.NewBlock;
 import io.headgate.protocol.AdminRequests.Target;
 import io.headgate.protocol.AdminService;
 import io.headgate.protocol.AdminService.Nothing;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
@@ -77,8 +69,6 @@ final class BlockOperations {
                 name
                         + " looks like a built-in attribute, and no policy uses it; did you mean tenant, credential, user, ip or route?");
     }
-
-    
 
     private static Stream<String> attributesOf(Policy policy) {
         return Stream.concat(policy.scope().stream(), policy.match().keySet().stream());

@@ -120,7 +120,11 @@ public final class Agent {
         this.host = host;
         this.clock = host::nanos;
         this.asks = new Asks(settings.maxWaiters(), host::wake);
-        this.decider = new Decider(new Teller(clock, asks, settings.maxPolicyAge()), host::wallMillis, asks, new DecisionHistory(settings.keepsHistory() ? HISTORY_LINES : 0));
+        this.decider = new Decider(
+                new Teller(clock, asks, settings.maxPolicyAge()),
+                host::wallMillis,
+                asks,
+                new DecisionHistory(settings.keepsHistory() ? HISTORY_LINES : 0));
         this.uplink = new Uplink(settings, host);
         this.reviews = new Reviews(asks, decider, clock, this::report);
         this.holdings = new Holdings(settings, clock, reviews, this::publish);
@@ -230,6 +234,11 @@ public final class Agent {
                 epoch = update.epoch();
                 apply(update);
             }
+        } else if (message instanceof LeaderMessage.Advance advance) {
+            if (message.incarnation() == incarnation) {
+                checkForSuspend();
+                uplink.receive(advance, holdings.validity, host.nanos());
+            }
         } else if (uplink.hasJoined()) {
             // A join that was refused is tried again when its stream falls silent.
             startAnew();
@@ -301,7 +310,7 @@ public final class Agent {
             }
         }
         uplink.paceHeartbeats(shortest, host.nanos());
-        
+
         decider.rules = rules;
         // With no enforced lease to lapse, it can decide until its policies are stale.
         published = new Published(

@@ -1,7 +1,6 @@
 package io.headgate.agent;
 
 import java.time.Duration;
-
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -15,14 +14,14 @@ final class Teller {
     private static final long LEADER_IN_REACH_NANOS = 3_500_000_000L;
 
     private final LongSupplier clock;
-    private final Asks asks; private final long staleAfterNanos;
+    private final Asks asks;
+    private final long staleAfterNanos;
 
     /** When the policies were last known to be current. */
     volatile long leaderHeardAtNanos;
 
-    
-
-    Teller(LongSupplier clock, Asks asks, Duration maxPolicyAge) { this.staleAfterNanos = maxPolicyAge.toNanos();
+    Teller(LongSupplier clock, Asks asks, Duration maxPolicyAge) {
+        this.staleAfterNanos = maxPolicyAge.toNanos();
         this.clock = clock;
         this.asks = asks;
     }

@@ -101,17 +101,25 @@ final class Uplink {
         long last = update.firstSequence() + update.events().size() - 1;
         while (appliedSequence < last) {
             Event event = update.events().get((int) (++appliedSequence - update.firstSequence()));
-            if (event instanceof Event.Renewed renewed) {
-                ledgerNanos = renewed.ledgerNanos();
-            } else if (event instanceof Event.Stamped stamped) {
-                ledgerNanos = stamped.ledgerNanos();
-                heartbeatNow(nowNanos);
-            } else if (event instanceof Event.PoliciesSet || event instanceof Event.PolicyDeleted) {
+            noteStamp(event, nowNanos);
+            if (event instanceof Event.PoliciesSet || event instanceof Event.PolicyDeleted) {
                 policiesChanged = true;
             }
             apply.accept(event);
         }
         return appliedSequence == last;
+    }
+
+    void receive(LeaderMessage.Advance advance, Validity validity, long nowNanos) {
+        if (hasJoined() && appliedSequence >= advance.afterSequence()) {
+            heardAtNanos = nowNanos;
+            for (Event answer : advance.answers()) {
+                noteStamp(answer, nowNanos);
+                if (answer instanceof Event.Renewed renewed) {
+                    validity.renewed(renewed.sentAtNanos());
+                }
+            }
+        }
     }
 
     /** Sends what is due, and returns the nanos until there is more. */
@@ -161,6 +169,16 @@ final class Uplink {
         }
         reportedSequence = appliedSequence;
         policiesChanged = false;
+    }
+
+    /** An answer that came in advance comes again in its place, when it is no longer the newest. */
+    private void noteStamp(Event event, long nowNanos) {
+        if (event instanceof Event.Renewed renewed) {
+            ledgerNanos = Math.max(ledgerNanos, renewed.ledgerNanos());
+        } else if (event instanceof Event.Stamped stamped && stamped.ledgerNanos() > ledgerNanos) {
+            ledgerNanos = stamped.ledgerNanos();
+            heartbeatNow(nowNanos);
+        }
     }
 
     private void sendTallies(List<ShadowTally> tallies) {

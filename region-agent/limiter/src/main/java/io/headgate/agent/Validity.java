@@ -14,7 +14,7 @@ final class Validity {
 
     /** Counted from sending, never from receipt: the ledger's count may have begun at any moment in between. */
     void renewed(long sentAtNanos) {
-        if (sentAtNanos - voidBeforeNanos >= 0) {
+        if (sentAtNanos - voidBeforeNanos >= 0 && sentAtNanos - renewalSentAtNanos > 0) {
             renewalSentAtNanos = sentAtNanos;
         }
     }

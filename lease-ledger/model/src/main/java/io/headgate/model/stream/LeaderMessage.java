@@ -28,6 +28,15 @@ public sealed interface LeaderMessage {
             boolean settled)
             implements LeaderMessage {}
 
+    /**
+     * Committed answers to heartbeats, ahead of their place in a stream that is behind. They hold for an agent that has
+     * applied {@code afterSequence}.
+     *
+     * @param answers each a {@link Event.Renewed} or a {@link Event.Stamped}
+     */
+    record Advance(long incarnation, long epoch, long nonce, long afterSequence, List<Event> answers)
+            implements LeaderMessage {}
+
     /** The ledger has no stream for this holder. The agent drops all that it holds and joins anew. */
     record Dismissal(long incarnation, long epoch, long nonce, String reason) implements LeaderMessage {}
 }
