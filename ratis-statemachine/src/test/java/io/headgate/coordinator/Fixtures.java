@@ -4,13 +4,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.headgate.coordinator.rpc.CallCaps;
 import io.headgate.model.Endpoint;
-import io.headgate.model.policy.Action;
-import io.headgate.model.policy.Enforcement;
-import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
-import io.headgate.model.policy.Rollout;
 import io.headgate.protocol.AdminClient;
 import java.io.IOException;
 import java.net.ServerSocket;
@@ -100,22 +96,10 @@ public final class Fixtures {
     }
 
     static Policy policy(String id, long burst, Map<String, List<String>> match) {
-        return new Policy(
-                id,
-                List.of("tenant"),
-                List.of(),
-                match,
-                List.of(),
-                new Rate(100, Duration.ofSeconds(1)),
-                burst,
-                Duration.ofHours(1),
-                Policy.DEFAULT_MAX_WAIT,
-                "",
-                OnDisconnect.DENY,
-                Enforcement.GLOBAL,
-                Action.ENFORCE,
-                Rollout.EVERYWHERE,
-                0);
+        return Policy.of(id, "tenant", new Rate(100, Duration.ofSeconds(1)), burst).toBuilder()
+                .match(match)
+                .leaseDuration(Duration.ofHours(1))
+                .build();
     }
 
     /** A policy of about so many kilobytes, which differs for each {@code burst}. */

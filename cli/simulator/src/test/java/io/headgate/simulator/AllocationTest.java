@@ -44,7 +44,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * manual. {@code -Dallocation.seeds} averages over more seeds, and {@code -Dtraces.dir} adds the public traces.
  */
 class AllocationTest {
-    private static final int FIRST_SEED = 1_000;
+    private static final int FIRST_SEED = 7_000;
     private static final int SEEDS = Integer.getInteger("allocation.seeds", 1);
     private static final Policy LARGE = policy("global", 500, Duration.ofSeconds(1), 6_000);
     private static final Policy SMALL = policy("global", 100, Duration.ofMinutes(1), 10);

@@ -5,12 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headgate.agent.Decision;
 import io.headgate.agent.Reason;
 import io.headgate.agent.Request;
-import io.headgate.model.policy.Action;
-import io.headgate.model.policy.Enforcement;
-import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
-import io.headgate.model.policy.Rollout;
 import io.headgate.simulator.cluster.SimulatedAgent;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -86,22 +82,10 @@ class MatchingTest {
     void overrideReplacesOnlyWhereItApplies() {
         apply(
                 policy("base", List.of("tenant"), List.of(), Map.of()),
-                new Policy(
-                        "acme",
-                        List.of("tenant"),
-                        List.of("acme"),
-                        Map.of(),
-                        List.of("base"),
-                        new Rate(60, Duration.ofMinutes(1)),
-                        2,
-                        Policy.DEFAULT_LEASE_DURATION,
-                        Policy.DEFAULT_MAX_WAIT,
-                        "",
-                        OnDisconnect.DENY,
-                        Enforcement.GLOBAL,
-                        Action.ENFORCE,
-                        Rollout.EVERYWHERE,
-                        0));
+                Policy.of("acme", "tenant", new Rate(60, Duration.ofMinutes(1)), 2).toBuilder()
+                        .key(List.of("acme"))
+                        .replaces(List.of("base"))
+                        .build());
 
         assertThat(twice(new Request().tenant("acme"))).containsExactly(true, true);
         assertThat(policyFor(new Request().tenant("acme"))).isEqualTo("acme");
@@ -136,22 +120,11 @@ class MatchingTest {
     }
 
     private static Policy policy(String id, List<String> scope, List<String> key, Map<String, List<String>> match) {
-        return new Policy(
-                id,
-                scope,
-                key,
-                match,
-                List.of(),
-                new Rate(1, Duration.ofMinutes(1)),
-                1,
-                Policy.DEFAULT_LEASE_DURATION,
-                Policy.DEFAULT_MAX_WAIT,
-                "",
-                OnDisconnect.DENY,
-                Enforcement.GLOBAL,
-                Action.ENFORCE,
-                Rollout.EVERYWHERE,
-                0);
+        return Policy.of(id, "global", new Rate(1, Duration.ofMinutes(1)), 1).toBuilder()
+                .scope(scope)
+                .key(key)
+                .match(match)
+                .build();
     }
 
     private void apply(Policy... policies) {

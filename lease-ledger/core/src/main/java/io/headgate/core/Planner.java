@@ -255,8 +255,7 @@ final class Planner {
                 && book.standingLeasesFitTheLimit(watch.id)) {
             batch.add(new Move.Close(watch.id), Sizes.of(watch.id));
             nextLookNanos = 0;
-        } else if (draft.leases().stream()
-                .anyMatch(lease -> !isAvailable(tables.holder(lease.holderId()), book, now))) {
+        } else if (draft.leases().stream().anyMatch(lease -> !isAnswering(lease.holderId(), watch, book, now))) {
             nextLookNanos = Math.min(nextLookNanos, IdleAllocator.GRACE_NANOS);
         }
         // Recalls need not wait for the commit, unless they name an account that the holders do not have yet.
@@ -300,11 +299,15 @@ final class Planner {
         draft.leases().forEach(lease -> holderIds.add(lease.holderId()));
         List<Claim> claims = new ArrayList<>();
         for (long id : holderIds) {
-            if (isAvailable(tables.holder(id), book, now) && !watch.isIgnoringRecall(id, now)) {
+            if (isAnswering(id, watch, book, now)) {
                 claims.add(watch.claim(id, draft.leaseOf(id), now));
             }
         }
         return claims;
+    }
+
+    private boolean isAnswering(long holderId, Watch watch, Book book, long now) {
+        return isAvailable(tables.holder(holderId), book, now) && !watch.isIgnoringRecall(holderId, now);
     }
 
     private boolean isAvailable(Holder holder, Book book, long now) {

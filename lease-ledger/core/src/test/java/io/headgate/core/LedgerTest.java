@@ -17,19 +17,14 @@ import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.log.Outcome.Cause;
 import io.headgate.model.log.Row;
-import io.headgate.model.policy.Action;
-import io.headgate.model.policy.Enforcement;
-import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
-import io.headgate.model.policy.Rollout;
 import io.headgate.model.stream.Heartbeat;
 import io.headgate.model.stream.ReturnTotals;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class LedgerTest {
@@ -186,21 +181,8 @@ class LedgerTest {
     }
 
     private static Policy replacing(String id, String... others) {
-        return new Policy(
-                id,
-                List.of("tenant"),
-                List.of(),
-                Map.of(),
-                List.of(others),
-                new Rate(1, Duration.ofSeconds(1)),
-                1,
-                Policy.DEFAULT_LEASE_DURATION,
-                Policy.DEFAULT_MAX_WAIT,
-                "",
-                OnDisconnect.DENY,
-                Enforcement.GLOBAL,
-                Action.ENFORCE,
-                Rollout.EVERYWHERE,
-                0);
+        return Policy.of(id, "tenant", new Rate(1, Duration.ofSeconds(1)), 1).toBuilder()
+                .replaces(List.of(others))
+                .build();
     }
 }

@@ -50,8 +50,8 @@ final class Asks {
         }
         if (earlyAsk) {
             demand.meter.seed(charge.spentMicros(), cost, drainingNanos, now);
-        } else if (isNew) {
-            demand.meter.note(cost, now);
+        } else {
+            demand.meter.note(cost, isNew, now);
         }
         demand.admitted(now);
         if (charge.tokens < demand.lowWaterMicros) {
@@ -63,9 +63,7 @@ final class Asks {
         KeyDemand demand = demandOf(charge, subject, cost, now);
         if (demand != null) {
             demand.promised(retryNanos, now);
-            if (isNew) {
-                demand.meter.note(cost, now);
-            }
+            demand.meter.note(cost, isNew, now);
             if (demand.refused(now) || demand.lowWaterMicros > 0) {
                 signal(demand);
             }
@@ -84,9 +82,7 @@ final class Asks {
             if (demand == null) {
                 continue;
             }
-            if (retrying == null) {
-                demand.meter.note(cost, now);
-            }
+            demand.meter.note(cost, retrying == null, now);
             boolean news;
             if (parked == null && mayWait && (retrying != null || takeWaiterPlace(charge))) {
                 parked = retrying != null

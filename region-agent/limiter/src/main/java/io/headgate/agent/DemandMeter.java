@@ -44,7 +44,11 @@ final class DemandMeter {
         lastAtNanos = nowNanos;
     }
 
-    void note(long costMicros, long nowNanos) {
+    /** A request that has waited is counted already, unless it began its wait under another key or policy. */
+    void note(long costMicros, boolean isNew, long nowNanos) {
+        if (!isNew && requests > 0) {
+            return;
+        }
         long gap = nowNanos - lastAtNanos;
         if (requests == 0 || gap > memoryNanos) {
             micros = 0;
