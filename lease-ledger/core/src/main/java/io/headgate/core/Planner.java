@@ -149,10 +149,10 @@ final class Planner {
             }
             claims.forEach((id, sharers) -> {
                 Limit limit = policy.limitOf(id);
-                Share whole = new Share(limit.rate(), limit.burst(), limit.burst());
+
                 addGrants(
                         id,
-                        StandingAllocator.plan(policy, id, limit, whole, sharers, sharers.size(), List.of()),
+                        StandingAllocator.plan(policy, id, limit, limit.full(), sharers, sharers.size(), List.of()),
                         batch);
             });
         }

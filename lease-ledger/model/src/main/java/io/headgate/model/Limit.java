@@ -4,6 +4,11 @@ package io.headgate.model;
 public record Limit(long rate, long burst) {
     public static final Limit ZERO = new Limit(0, 0);
 
+    /** The whole of it, with every token. */
+    public Share full() {
+        return new Share(rate, burst, burst);
+    }
+
     public boolean isLowerThan(Limit other) {
         return rate < other.rate || burst < other.burst;
     }

@@ -326,10 +326,7 @@ final class Allowance {
         local = null;
         if (mode instanceof OnDisconnect.Local own) {
             local = new Bucket();
-            local.add(
-                    new Share(
-                            own.limit().rate(), own.limit().burst(), own.limit().burst()),
-                    nowNanos);
+            local.add(own.limit().full(), nowNanos);
         }
         forEachLease(lease -> lease.fallback = emergency ? lease.bucket.copy() : null);
         for (Shard shard : shards) {

@@ -183,7 +183,7 @@ final class Charge {
             standing = Standing.EXHAUSTED;
         } else if (demand != null && demand.hasOutlook(nowNanos)) {
             // Only as many requests wait as the spare tokens could serve.
-            long unclaimed = tokens + demand.spareMicros(nowNanos) - demand.waitingMicros;
+            long unclaimed = tokens + demand.spareMicros(nowNanos) - waitingMicros();
             // A saturated holder is sent what little is spare in any case, so no request need wait for it.
             boolean little = isNew
                     && bucket().rate() > 0
@@ -265,14 +265,17 @@ final class Charge {
     }
 
     private @Nullable KeyTable fallbackTable() {
-        return hasAccount() && allowance.local == null ? null : shard.fallbackTable;
+        return ownFallback() == null ? shard.fallbackTable : null;
+    }
+
+    /** Only an account under an emergency policy has one. */
+    private @Nullable Bucket ownFallback() {
+        return busy == null || busy.lease == null ? null : busy.lease.fallback;
     }
 
     private Bucket fallbackBucket() {
-        return Objects.requireNonNull(
-                busy != null && busy.lease != null && allowance.local == null
-                        ? busy.lease.fallback
-                        : allowance.sharedFallback());
+        Bucket own = ownFallback();
+        return own != null ? own : Objects.requireNonNull(allowance.sharedFallback());
     }
 
     private Bucket bucket() {

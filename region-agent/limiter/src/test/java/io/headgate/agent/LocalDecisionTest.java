@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.headgate.model.AccountId;
 import io.headgate.model.KeyDigest;
-import io.headgate.model.Limit;
-import io.headgate.model.Share;
 import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
@@ -160,12 +158,12 @@ class LocalDecisionTest {
         Agent agent = new Agent(new Agent.Settings("us", "", 10_000, 10, Duration.ofDays(1), true), new StillHost());
         List<Event> events = new ArrayList<>(List.of(new Event.Welcomed(new KeyDigest(1, 2))));
         for (Policy policy : policies) {
-            Limit limit = policy.limit();
+
             events.add(new Event.PoliciesSet(List.of(new PolicyVersion(policy, 1))));
             events.add(new Event.Granted(
                     AccountId.template(policy.id()),
                     events.size(),
-                    new Share(limit.rate(), limit.burst(), limit.burst())));
+                    policy.limit().full()));
         }
         events.add(new Event.Renewed(0, 0));
         agent.receive(new LeaderMessage.Update(1, 1, 0, 1, 1, events, List.of(), List.of(), true));

@@ -96,7 +96,7 @@ public final class DemandAllocator {
                 || fillingUp.stream().anyMatch(DemandAllocator::hasTooMuchRate)
                 || isRefillBeingLost()
                 || (seated.stream().anyMatch(seat -> seat.claim.isSaturated())
-                        && seated.stream().anyMatch(seat -> isFarBelowItsRate(seat.targetRate, seat)));
+                        && seated.stream().anyMatch(seat -> holdsFarMoreThan(seat, seat.targetRate)));
         Share need = leastNeed();
         boolean moveBurst = moveTokens || moveRate || seated.stream().anyMatch(DemandAllocator::lacksBurst);
         boolean anyPressed =
@@ -155,10 +155,10 @@ public final class DemandAllocator {
     }
 
     private static boolean hasTooMuchRate(Seat seat) {
-        return isFarBelowItsRate(Math.max(seat.targetRate, seat.claim.demand()), seat);
+        return holdsFarMoreThan(seat, Math.max(seat.targetRate, seat.claim.demand()));
     }
 
-    private static boolean isFarBelowItsRate(long rate, Seat seat) {
+    private static boolean holdsFarMoreThan(Seat seat, long rate) {
         return seat.held.rate() - rate
                 > seat.held.rate() * Math.max(1.0 / UNFAIR_PART_OF_TARGET, seat.isSeated() ? seat.claim.doubt() : 0);
     }
