@@ -41,6 +41,59 @@ paths:
             Retry-After: {schema: {type: integer}, description: In seconds.}
           content: {application/json: {schema: {$ref: "#/components/schemas/Decision"}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/decisions/batch:
+    servers:
+      - {url: "http://127.0.0.1:7490", description: An agent}
+    post:
+      operationId: decideBatch
+      tags: [agent]
+      summary: Decide many requests, each by itself.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [requests]
+              properties:
+                requests: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/DecisionRequest"}}
+      responses:
+        "200":
+          description: The decisions, in the order of the requests, whether admitted or not.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [decisions]
+                properties:
+                  decisions: {type: array, items: {$ref: "#/components/schemas/Decision"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/forward-auth:
+    servers:
+      - {url: "http://127.0.0.1:7490", description: An agent}
+    get:
+      operationId: forwardAuth
+      tags: [agent]
+      x-any-method: true
+      summary: Decide the request that a gateway describes in headers. Any method will do, and other query fields are ignored.
+      parameters:
+        - {name: X-Forwarded-Uri, in: header, required: true, schema: {type: string}}
+        - {name: X-Forwarded-For, in: header, schema: {type: string}}
+        - {name: X-Forwarded-Method, in: header, schema: {type: string}}
+        - {name: X-Forwarded-Host, in: header, schema: {type: string}}
+        - name: refusal_status
+          in: query
+          description: The status of every refusal. The true one is then in the header Headgate-Status.
+          schema: {enum: [401, 403, 429]}
+      responses:
+        "200":
+          description: Admitted. The body is empty.
+          headers:
+            Headgate-Decision-Id: {schema: {type: string}}
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/decisions/{id}:
     servers:
       - {url: "http://127.0.0.1:7490", description: An agent}

@@ -8,6 +8,14 @@ import org.junit.jupiter.api.Test;
 /** In the reader's package, since the reader is not public. */
 class RequestReaderFuzzTest {
     @Test
+    void batches() throws Exception {
+        RequestReader reader = new RequestReader();
+        List<String> samples =
+                List.of("{\"requests\": [{\"tenant_id\": \"a\", \"cost\": 2}, {}, {\"attributes\": {\"p\": \"q\"}}]}");
+        Fuzz.bytes(samples, BadRequest.class, input -> reader.readBatch(Unpooled.wrappedBuffer(input)));
+    }
+
+    @Test
     void decisionRequests() throws Exception {
         RequestReader reader = new RequestReader();
         List<String> samples = List.of("""

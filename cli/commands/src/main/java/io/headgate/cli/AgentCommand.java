@@ -55,6 +55,9 @@ final class AgentCommand implements Runnable {
     private Duration maxPolicyAge;
 
     @Mixin
+    private GatewayOptions gateway;
+
+    @Mixin
     private TlsOptions tls;
 
     @Mixin
@@ -76,7 +79,8 @@ final class AgentCommand implements Runnable {
                 http,
                 maxTrackedKeys,
                 maxPolicyAge,
-                new AgentServerConfig.Security(tls.load(), token.load(), trustsHttp));
+                new AgentServerConfig.Security(tls.load(), token.load(), trustsHttp),
+                gateway.load());
         Services.runUntilStopped(command, services -> {
             AgentServer agent = services.start(() -> BadInputException.ifRefused("", () -> AgentServer.start(config)));
             command.commandLine().getOut().println("Agent for " + region + " is listening on " + agent.httpUrl());

@@ -268,6 +268,10 @@ class AdminApiTest {
         admin("PUT /v1/policies/shown", policy("shown", 1, ""));
         assertThat(admin("GET /v1/ledger?policy=shown&key=acme&max_accounts=5").text("/accounts/0/leases/0/region"))
                 .isEqualTo("us");
+        api.call(agent.httpAddress(), null, "POST /v1/decisions/batch", json("{'requests': [{}, {'cost': 0}]}"))
+                .expect(200);
+        api.call(agent.httpAddress(), null, "GET /v1/forward-auth?refusal_status=403", null)
+                .expect(200);
         Map.of("admin", coordinator.httpAddress(), "agent", agent.httpAddress()).forEach((tag, server) -> {
             operations("both")
                     .forEach(each ->
@@ -276,10 +280,16 @@ class AdminApiTest {
                     .toList();
             String paths = OpenApi.send(URI.create("http://" + server + "/"), null, "GET", null)
                     .body();
-            assertThat(Pattern.compile(" (/[\\w/{}]+)").matcher(paths).results().map(found -> found.group(1)))
+            assertThat(Pattern.compile(" (/[\\w/{}-]+)")
+                            .matcher(paths)
+                            .results()
+                            .map(found -> found.group(1)))
                     .hasSameElementsAs(
                             served.stream().map(OpenApi.Operation::path).toList());
             for (OpenApi.Operation operation : served) {
+                if (operation.spec().has("x-any-method")) {
+                    continue;
+                }
                 HttpResponse<String> refusal =
                         OpenApi.send(URI.create("http://" + server + target(operation)), null, "PATCH", "{}");
                 assertThat(refusal.headers()

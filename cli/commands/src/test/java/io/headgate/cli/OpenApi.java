@@ -126,6 +126,9 @@ final class OpenApi {
         if (body != null) {
             request.header("Content-Type", "application/json");
         }
+        if (uri.getPath().equals("/v1/forward-auth")) {
+            request.header("X-Forwarded-Uri", "/");
+        }
         if (authorization != null) {
             request.header("Authorization", authorization);
         }

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.headgate.agent.Limiter;
 import io.headgate.agent.server.AgentServer;
 import io.headgate.agent.server.AgentServerConfig;
+import io.headgate.agent.server.HttpOptions;
 import io.headgate.coordinator.Coordinator;
 import io.headgate.coordinator.CoordinatorConfig;
 import io.headgate.coordinator.Security;
@@ -59,7 +60,8 @@ class SecuredClusterTest {
                 ANY_PORT,
                 1_000,
                 Limiter.DEFAULT_MAX_POLICY_AGE,
-                new AgentServerConfig.Security(tls("certs/agent-eu"), null, false)));
+                new AgentServerConfig.Security(tls("certs/agent-eu"), null, false),
+                HttpOptions.DEFAULT));
         eventually().until(agent::isReady);
     }
 
@@ -94,6 +96,17 @@ class SecuredClusterTest {
         assertThat(decide(client("certs/gateway"), null)).isEqualTo(200);
         assertThat(get(client(null), agent.httpUrl() + "/v1/decisions/1", null)).isEqualTo(401);
         assertThatIOException().isThrownBy(() -> decide(client("other/admin"), null));
+    }
+
+    @Test
+    void forwardAuthJudgesAGatewayByItsCertificateWhateverAuthorizationItPassesOn() throws Exception {
+        HttpRequest.Builder relayed = HttpRequest.newBuilder(URI.create(agent.httpUrl() + "/v1/forward-auth"))
+                .header("X-Forwarded-Uri", "/");
+        assertThat(send(client("certs/gateway"), relayed.copy(), "for-the-back-end"))
+                .isEqualTo(200);
+        assertThat(send(client("certs/admin"), relayed.copy(), "for-the-back-end"))
+                .isEqualTo(403);
+        assertThat(send(client(null), relayed.copy(), "for-the-back-end")).isEqualTo(401);
     }
 
     @Test

@@ -9,6 +9,7 @@ import java.util.Objects;
 
 /** One whole request. Use it only until the responder returns: copy out what a late answer needs. */
 public final class Call {
+    private final Route route;
     private final HttpRequest request;
     private final ByteBuf body;
     private final Client client;
@@ -16,11 +17,13 @@ public final class Call {
     private final Map<String, List<String>> query;
 
     Call(
+            Route route,
             HttpRequest request,
             ByteBuf body,
             Client client,
             Map<String, String> parameters,
             Map<String, List<String>> query) {
+        this.route = route;
         this.request = request;
         this.body = body;
         this.client = client;
@@ -47,6 +50,15 @@ public final class Call {
     }
 
     public Credential credential() {
-        return client.credential(request);
+        return client.credential(request, isRelayed());
+    }
+
+    /** The IP address at the other end of the connection. */
+    public String callerAddress() {
+        return client.address();
+    }
+
+    boolean isRelayed() {
+        return route.relayed();
     }
 }

@@ -4,6 +4,8 @@ import io.headgate.model.access.Credential;
 import io.headgate.tls.Peer;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpRequest;
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -13,12 +15,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class Client {
     private final Port port;
+    private final InetAddress address;
     private @Nullable Peer peer;
     private @Nullable String lastHeader;
     private @Nullable Credential last;
 
-    Client(Port port) {
+    Client(Port port, InetAddress address) {
         this.port = port;
+        this.address = address;
+    }
+
+    String address() {
+        return NetUtil.toAddressString(address);
     }
 
     void shookHands(@Nullable Peer peer) {
@@ -30,8 +38,10 @@ final class Client {
         return peer != null && !peer.isStillTrusted();
     }
 
-    Credential credential(HttpRequest request) {
-        String header = request.headers().get(HttpHeaderNames.AUTHORIZATION);
+    /** The header of a relayed request may be meant for the back end, so it must not hide the gateway's certificate. */
+    Credential credential(HttpRequest request, boolean relayed) {
+        boolean certified = relayed && peer != null && peer.identity() != null;
+        String header = certified ? null : request.headers().get(HttpHeaderNames.AUTHORIZATION);
         if (last == null || !Objects.equals(header, lastHeader)) {
             last = port.credential(header, peer);
             lastHeader = header;

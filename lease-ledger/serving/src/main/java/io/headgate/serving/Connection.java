@@ -43,6 +43,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     private @Nullable HttpRequest request;
     private @Nullable ByteBuf bodySoFar;
+    private long owedForBytes;
     private long idleTicks;
     private long stalledTicks;
 
@@ -117,8 +118,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     }
 
     private void begin(HttpRequest head) {
-        if (HttpUtil.getContentLength(head, 0L) > caps.maxBodyBytes()) {
-            bodyTooLarge();
+        if (refusedAsTooLarge(head, HttpUtil.getContentLength(head, 0L))) {
             return;
         }
         request = head;
@@ -134,8 +134,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
             if (bodySoFar == null) {
                 bodySoFar = Unpooled.buffer();
             }
-            if (bodySoFar.readableBytes() + body.readableBytes() > caps.maxBodyBytes()) {
-                bodyTooLarge();
+            if (refusedAsTooLarge(head, bodySoFar.readableBytes() + body.readableBytes())) {
                 return;
             }
             if (!budget.take(body.readableBytes())) {
@@ -145,6 +144,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
             body = bodySoFar.writeBytes(body);
         }
         if (last) {
+            owedForBytes = (outbox.owed() == 0 ? 0 : owedForBytes) + body.readableBytes();
             answer(router.answer(head, body, client), Framing.of(head));
         }
     }
@@ -171,13 +171,21 @@ final class Connection extends ChannelInboundHandlerAdapter {
     }
 
     private void applyBackPressure() {
-        decoder.setPaused(outbox.owed() >= caps.maxQueuedRequests() || !channel.isWritable());
+        // A large body may ask for a large answer, so counting the answers alone would not bound their memory.
+        boolean owesMuch =
+                outbox.owed() >= caps.maxQueuedRequests() || (outbox.owed() > 0 && owedForBytes > caps.maxBodyBytes());
+        decoder.setPaused(owesMuch || !channel.isWritable());
     }
 
-    private void bodyTooLarge() {
-        refuse(
-                HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
-                "a body may have at most " + caps.maxBodyBytes() + " bytes");
+    private boolean refusedAsTooLarge(HttpRequest head, long bodyBytes) {
+        if (bodyBytes <= caps.maxBodyBytes()) {
+            return false;
+        }
+        int cap = Math.max(caps.maxBodyBytes(), router.maxBodyBytes(head));
+        if (bodyBytes > cap) {
+            refuse(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, "a body may have at most " + cap + " bytes");
+        }
+        return bodyBytes > cap;
     }
 
     // The decoder's own message may quote a header, which may hold a credential.

@@ -90,7 +90,7 @@ public final class HttpListener implements AutoCloseable {
         List<Route> routes = new ArrayList<>();
         for (Route route : options.routes) {
             Responder responder = asks ? options.callers.before(route.responder()) : route.responder();
-            routes.add(new Route(route.method(), route.path(), pages.before(responder)));
+            routes.add(route.withResponder(pages.before(responder)));
         }
         routes.addAll(operations.routes(
                 options.registry, options.healthy, options.ready, asks ? options.scrapers : credential -> true));
@@ -116,7 +116,7 @@ public final class HttpListener implements AutoCloseable {
             int maxConnections = shared.caps().maxConnections();
             int excess = connections.incrementAndGet() - maxConnections;
             channel.closeFuture().addListener(closed -> connections.decrementAndGet());
-            Client client = new Client(port);
+            Client client = new Client(port, channel.remoteAddress().getAddress());
             // Saying why over TLS would cost the handshake that the cap is there to save.
             if (handshakes == null
                     ? excess > MAX_REFUSALS_IN_FLIGHT

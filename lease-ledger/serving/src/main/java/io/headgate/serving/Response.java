@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpHeaderValidationUtil;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** An immutable response. It writes its own bytes, so that a hot route pays for no header map and no encoder. */
 public final class Response implements Answer {
@@ -13,25 +15,43 @@ public final class Response implements Answer {
 
     /** A status line and headers, encoded once for any number of responses. */
     public static final class Head {
-        private final String text;
+        private final HttpResponseStatus status;
+        private final String headers;
         private final byte[] upToLength;
 
-        private Head(String text) {
-            this.text = text;
-            this.upToLength = (text + "content-length: ").getBytes(US_ASCII);
+        private Head(HttpResponseStatus status, String headers) {
+            this.status = status;
+            this.headers = headers;
+            this.upToLength = ("HTTP/1.1 " + status + "\r\n" + headers + "content-length: ").getBytes(US_ASCII);
         }
 
         public static Head of(HttpResponseStatus status, String contentType) {
-            return new Head("HTTP/1.1 " + status + "\r\n").with("content-type", contentType);
+            return new Head(status, "").with("content-type", contentType);
         }
 
         public Head with(String name, String value) {
-            // A line break would let text pose as a header.
-            if (HttpHeaderValidationUtil.validateToken(name) >= 0
-                    || !value.chars().allMatch(c -> c >= ' ' && c <= '~')) {
-                throw new IllegalArgumentException("a header is one line of printable ASCII");
+            return with(more -> more.accept(name, value));
+        }
+
+        private Head with(Consumer<BiConsumer<String, String>> source) {
+            StringBuilder all = new StringBuilder(headers);
+            source.accept((name, value) -> {
+                // A line break would let text pose as a header.
+                if (HttpHeaderValidationUtil.validateToken(name) >= 0 || !isPrintable(value)) {
+                    throw new IllegalArgumentException("a header is one line of printable ASCII");
+                }
+                all.append(name).append(": ").append(value).append("\r\n");
+            });
+            return new Head(status, all.toString());
+        }
+
+        private static boolean isPrintable(String value) {
+            for (int i = 0; i < value.length(); i++) {
+                if (value.charAt(i) < ' ' || value.charAt(i) > '~') {
+                    return false;
+                }
             }
-            return new Head(text + name + ": " + value + "\r\n");
+            return true;
         }
     }
 
@@ -50,6 +70,19 @@ public final class Response implements Answer {
 
     public Response withHeader(String name, String value) {
         return new Response(head.with(name, value), body);
+    }
+
+    /** Adds each name and value that {@code source} gives. */
+    public Response withHeaders(Consumer<BiConsumer<String, String>> source) {
+        return new Response(head.with(source), body);
+    }
+
+    public HttpResponseStatus status() {
+        return head.status;
+    }
+
+    public Response withStatus(HttpResponseStatus status) {
+        return new Response(new Head(status, head.headers), body);
     }
 
     void writeTo(ByteBuf out, Framing framing) {

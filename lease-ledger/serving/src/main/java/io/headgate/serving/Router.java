@@ -22,7 +22,13 @@ final class Router {
     private static final Logger LOG = LoggerFactory.getLogger(Router.class);
     private static final Pattern BEFORE_THE_PATH = Pattern.compile("^https?://[^/?]*");
 
-    private record Resource(List<String> segments, Map<HttpMethod, Responder> methods) {
+    private record Resource(List<String> segments, Map<HttpMethod, Route> methods) {
+        @Nullable
+        Route route(HttpMethod method) {
+            Route route = methods.get(method);
+            return route != null ? route : methods.get(Route.ANY_METHOD);
+        }
+
         /** The path's parameters, or null if it is another path. */
         @Nullable
         Map<String, String> match(List<String> given) {
@@ -50,25 +56,35 @@ final class Router {
         TreeSet<String> paths = new TreeSet<>();
         for (Route route : routes) {
             paths.add(route.path());
-            Map<HttpMethod, Responder> methods = (route.path().contains("{") ? templates : exact)
+            Map<HttpMethod, Route> methods = (route.path().contains("{") ? templates : exact)
                     .computeIfAbsent(
                             route.path(), path -> new Resource(List.of(path.split("/", -1)), new LinkedHashMap<>()))
                     .methods();
-            methods.put(route.method(), route.responder());
+            methods.put(route.method(), route);
             if (route.method().equals(HttpMethod.GET)) {
-                methods.put(HttpMethod.HEAD, route.responder());
+                methods.put(HttpMethod.HEAD, route);
             }
         }
         notFound =
                 Problem.of(HttpResponseStatus.NOT_FOUND, "no such path; this server has " + String.join(", ", paths));
     }
 
+    /** The route's own cap, or zero. */
+    int maxBodyBytes(HttpRequest request) {
+        Route route = plainRoute(request);
+        return route == null ? 0 : route.maxBodyBytes();
+    }
+
     Answer answer(HttpRequest request, ByteBuf body, Client client) {
-        Resource plain = exact.get(request.uri());
-        Responder responder = plain == null ? null : plain.methods().get(request.method());
-        return responder != null
-                ? respond(responder, new Call(request, body, client, Map.of(), Map.of()))
+        Route route = plainRoute(request);
+        return route != null
+                ? respond(route, new Call(route, request, body, client, Map.of(), Map.of()))
                 : search(request, body, client);
+    }
+
+    private @Nullable Route plainRoute(HttpRequest request) {
+        Resource plain = exact.get(request.uri());
+        return plain == null ? null : plain.route(request.method());
     }
 
     private Answer search(HttpRequest request, ByteBuf body, Client client) {
@@ -85,15 +101,17 @@ final class Router {
         } catch (IllegalArgumentException e) {
             return Problem.of(HttpResponseStatus.BAD_REQUEST, "a % in the path or query needs two hexadecimal digits");
         }
-        List<Resource> matching = Stream.concat(
-                        Stream.ofNullable(exact.get(target.rawPath())), templates.values().stream())
-                .filter(resource -> resource.match(segments) != null)
-                .toList();
+        Resource plain = exact.get(target.rawPath());
+        List<Resource> matching = plain != null
+                ? List.of(plain)
+                : templates.values().stream()
+                        .filter(resource -> resource.match(segments) != null)
+                        .toList();
         for (Resource resource : matching) {
-            Responder responder = resource.methods().get(request.method());
+            Route route = resource.route(request.method());
             Map<String, String> parameters = resource.match(segments);
-            if (responder != null && parameters != null) {
-                return respond(responder, new Call(request, body, client, parameters, query));
+            if (route != null && parameters != null) {
+                return respond(route, new Call(route, request, body, client, parameters, query));
             }
         }
         return matching.isEmpty() ? notFound : wrongMethod(matching);
@@ -109,9 +127,9 @@ final class Router {
                 .withHeader("allow", allowed);
     }
 
-    private static Answer respond(Responder responder, Call call) {
+    private static Answer respond(Route route, Call call) {
         try {
-            return responder.respond(call);
+            return route.responder().respond(call);
         } catch (RuntimeException e) {
             return failed(e);
         }

@@ -47,8 +47,11 @@ final class WebPages implements Gate {
     @Override
     public @Nullable Response refusal(Call call) {
         HttpHeaders headers = call.request().headers();
-        String origin = headers.get(HttpHeaderNames.ORIGIN);
-        if (origin == null && takesAnyContentType && call.request().method().equals(HttpMethod.POST)) {
+        String origin = call.isRelayed() ? null : headers.get(HttpHeaderNames.ORIGIN);
+        if (origin == null
+                && !call.isRelayed()
+                && takesAnyContentType
+                && call.request().method().equals(HttpMethod.POST)) {
             return null;
         }
         String host = headers.get(HttpHeaderNames.HOST);

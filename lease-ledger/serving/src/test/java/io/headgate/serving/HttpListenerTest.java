@@ -34,6 +34,7 @@ import org.junit.jupiter.api.Timeout;
 final class HttpListenerTest {
     private static final Duration LONG = Duration.ofMinutes(5);
     private static final Duration SHORT = Duration.ofMillis(200);
+    private static final int ROOMY_BYTES = 100_000;
     private static final Response MEGABYTE = Response.text(OK, "x".repeat(1 << 20));
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -111,6 +112,23 @@ final class HttpListenerTest {
         for (int i = 0; i <= 500; i++) {
             assertThat(client.read().body()).isEqualTo(Integer.toString(i));
         }
+    }
+
+    @Test
+    void aRouteMayTakeLargerBodiesAndOneOfThemIsAllThatQueuesBehindALateAnswer() throws Exception {
+        String head = "POST /things/roomy HTTP/1.1\r\nContent-Length: ";
+        assertRefused(head + (ROOMY_BYTES + 1) + "\r\n\r\n", 413);
+        assertThat(connect().get("/things/roomy").headers()).containsEntry("allow", "POST");
+
+        RawClient client = connect()
+                .send(request("/later") + head + ROOMY_BYTES + "\r\n\r\n" + "x".repeat(ROOMY_BYTES)
+                        + request("/count"));
+        await(() -> handled.get() > 0);
+        assertThat(connect().get("/count").body()).isEqualTo("2");
+        promised.take().complete(Response.text(OK, "0"));
+        assertThat(List.of(client.read(), client.read(), client.read()))
+                .extracting(Reply::body)
+                .containsExactly("0", "1", "3");
     }
 
     @Test
@@ -298,6 +316,8 @@ final class HttpListenerTest {
                 .ready(ready::get)
                 .route(new Route(
                         POST, "/echo", call -> Response.text(OK, call.body().toString(UTF_8))))
+                .route(new Route(POST, "/things/roomy", call -> Response.text(OK, "" + handled.incrementAndGet()))
+                        .withMaxBodyBytes(ROOMY_BYTES))
                 .route(new Route(GET, "/count", call -> Response.text(OK, "" + handled.incrementAndGet())))
                 .route(new Route(
                         GET, "/things/{id}", call -> Response.text(OK, call.parameter("id") + " " + call.query())))

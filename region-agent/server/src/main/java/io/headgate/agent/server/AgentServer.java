@@ -54,6 +54,13 @@ public final class AgentServer implements AutoCloseable {
                 .route(new Route(HttpMethod.POST, "/v1/decisions", new DecisionRoute(() -> starting.limiter, ids)))
                 .route(new Route(
                         HttpMethod.GET, "/v1/decisions/{id}", call -> explanations.answer(call.parameter("id"))))
+                .route(new Route(HttpMethod.POST, "/v1/decisions/batch", new BatchRoute(() -> starting.limiter, ids))
+                        .withMaxBodyBytes(BatchRoute.MAX_BODY_BYTES))
+                .route(new Route(
+                                Route.ANY_METHOD,
+                                "/v1/forward-auth",
+                                new ForwardAuthRoute(() -> starting.limiter, ids, config.options()))
+                        .asRelayed())
                 .healthy(starting::isHealthy)
                 .ready(starting::isReady)
                 .start();

@@ -20,7 +20,8 @@ public record AgentServerConfig(
         Endpoint http,
         int maxTrackedKeys,
         Duration maxPolicyAge,
-        Security security) {
+        Security security,
+        HttpOptions options) {
 
     /**
      * What the agent shows, and what it asks for.
@@ -39,6 +40,17 @@ public record AgentServerConfig(
 
     /** An agent on loopback that shows and asks for no credentials. */
     public AgentServerConfig(String region, List<Endpoint> coordinators, Endpoint http, int maxTrackedKeys) {
-        this(region, coordinators, http, maxTrackedKeys, Limiter.DEFAULT_MAX_POLICY_AGE, Security.NONE);
+        this(
+                region,
+                coordinators,
+                http,
+                maxTrackedKeys,
+                Limiter.DEFAULT_MAX_POLICY_AGE,
+                Security.NONE,
+                HttpOptions.DEFAULT);
+    }
+
+    public AgentServerConfig with(HttpOptions other) {
+        return new AgentServerConfig(region, coordinators, http, maxTrackedKeys, maxPolicyAge, security, other);
     }
 }

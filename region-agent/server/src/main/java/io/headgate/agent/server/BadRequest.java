@@ -1,5 +1,8 @@
 package io.headgate.agent.server;
 
+import io.headgate.serving.Problem;
+import io.headgate.serving.Response;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import org.jspecify.annotations.Nullable;
 
 /** Why a body is not a request. It names the place and never repeats a value, which may be a credential. */
@@ -18,6 +21,15 @@ final class BadRequest extends Exception {
     @Nullable
     String field() {
         return field;
+    }
+
+    /** The same fault, in a request that is at this place in a larger body. */
+    BadRequest within(String place) {
+        return field == null ? new BadRequest(place, cause) : new BadRequest(place + "." + field, cause);
+    }
+
+    Response problem() {
+        return Problem.of(HttpResponseStatus.BAD_REQUEST, detail(), field);
     }
 
     String detail() {

@@ -16,8 +16,8 @@ final class DecisionIds {
         prefix = HexFormat.of().formatHex(random) + "-";
     }
 
-    void append(StringBuilder text, long id) {
-        text.append(prefix).append(id);
+    StringBuilder append(StringBuilder text, long id) {
+        return text.append(prefix).append(id);
     }
 
     /** Empty unless this run of this agent could have given it. */

@@ -5,9 +5,7 @@ import io.headgate.agent.Limiter;
 import io.headgate.agent.Request;
 import io.headgate.serving.Answer;
 import io.headgate.serving.Call;
-import io.headgate.serving.Problem;
 import io.headgate.serving.Responder;
-import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.concurrent.FastThreadLocal;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -41,7 +39,7 @@ final class DecisionRoute implements Responder {
         try {
             request = own.reader().read(call.body());
         } catch (BadRequest e) {
-            return Problem.of(HttpResponseStatus.BAD_REQUEST, e.detail(), e.field());
+            return e.problem();
         }
         Limiter started = limiter.get();
         if (started == null) {

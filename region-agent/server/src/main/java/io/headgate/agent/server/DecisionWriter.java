@@ -4,15 +4,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.headgate.agent.Decision;
 import io.headgate.agent.Reason;
+import io.headgate.agent.http.HttpOutcome;
 import io.headgate.serving.Problem;
 import io.headgate.serving.Response;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 
 /** Turns decisions into responses. One thread owns each writer. */
 final class DecisionWriter {
-    static final int MAX_BACKOFF_SECONDS = 3;
 
     static final Response NOT_READY = Problem.of(
                     HttpResponseStatus.SERVICE_UNAVAILABLE,
@@ -36,8 +35,13 @@ final class DecisionWriter {
             return NOT_READY;
         }
         json.setLength(0);
+        append(json, decision, ids);
+        return new Response(head(decision), json.append('\n').toString().getBytes(ISO_8859_1));
+    }
+
+    static void append(StringBuilder json, Decision decision, DecisionIds ids) {
         json.append(decision.allowed() ? "{\"allowed\":true" : "{\"allowed\":false");
-        number(",\"retry_after_ms\":", decision.retryAfterMillis());
+        number(json, ",\"retry_after_ms\":", decision.retryAfterMillis());
         String policyId = decision.policyId();
         if (policyId == null) {
             json.append(",\"policy_id\":null");
@@ -47,16 +51,16 @@ final class DecisionWriter {
         }
         ids.append(json.append(",\"decision_id\":\""), decision.id());
         json.append("\",\"reason\":\"").append(decision.reason().wireName());
-        number("\",\"remaining\":", decision.remaining());
+        number(json, "\",\"remaining\":", decision.remaining());
         if (decision.shadowDeniedBy() != null) {
             json.append(",\"shadow_denied_by\":\"")
                     .append(decision.shadowDeniedBy())
                     .append('"');
         }
-        return new Response(head(decision), json.append("}\n").toString().getBytes(ISO_8859_1));
+        json.append('}');
     }
 
-    private void number(String key, long valueOrNegative) {
+    private static void number(StringBuilder json, String key, long valueOrNegative) {
         if (valueOrNegative < 0) {
             json.append(key).append("null");
         } else {
@@ -65,20 +69,15 @@ final class DecisionWriter {
     }
 
     private static Response.Head head(Decision decision) {
-        if (decision.allowed()) {
-            return ADMITTED;
-        } else if (decision.reason() == Reason.BLOCKED) {
-            return BLOCKED;
+        int status = HttpOutcome.status(decision);
+        if (status != HttpOutcome.LIMITED) {
+            return status == HttpOutcome.ADMITTED ? ADMITTED : BLOCKED;
         }
-        long millis = decision.retryAfterMillis();
-        if (millis >= 0) {
-            long seconds = Math.max(1, -Math.floorDiv(-millis, 1_000));
-            return seconds < LIMITED_FOR_SECONDS.length ? LIMITED_FOR_SECONDS[(int) seconds] : limitedFor(seconds);
+        long seconds = HttpOutcome.retryAfterSeconds(decision);
+        if (seconds < 0) {
+            return LIMITED;
         }
-        // With no time to promise, jitter keeps the refused clients from all coming back at once.
-        return decision.reason() == Reason.COST_EXCEEDS_BURST
-                ? LIMITED
-                : LIMITED_FOR_SECONDS[1 + ThreadLocalRandom.current().nextInt(MAX_BACKOFF_SECONDS)];
+        return seconds < LIMITED_FOR_SECONDS.length ? LIMITED_FOR_SECONDS[(int) seconds] : limitedFor(seconds);
     }
 
     private static Response.Head limitedFor(long seconds) {

@@ -10,16 +10,20 @@ import io.headgate.model.Spelling;
 import io.headgate.model.policy.Attributes;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a decision request from JSON, strictly: a field that is dropped would let a request escape its limit. One
+ * Reads decision requests from JSON, strictly: a field that is dropped would let a request escape its limit. One
  * thread owns each reader.
  */
 final class RequestReader {
+    static final int MAX_BATCH_REQUESTS = 1_000;
+
+    private static final String REQUESTS = "requests";
     private static final List<String> FIELDS =
             List.of("tenant_id", "credential_id", "user_id", "ip", "route", "cost", "attributes");
 
@@ -27,25 +31,37 @@ final class RequestReader {
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .build();
-    private final Request request = new Request();
+    private final List<Request> pool = new ArrayList<>();
     private byte[] bytes = new byte[1024];
+
+    /** Reads the value that starts at the parser's token, which is null in an empty body. */
+    private interface Reading<T> {
+        T read(JsonParser json) throws IOException, BadRequest;
+    }
 
     /** The result is valid until the next call. */
     Request read(ByteBuf body) throws BadRequest {
-        request.clear();
+        return parse(body, json -> json.hasCurrentToken() ? readRequest(json, 0) : pooled(0));
+    }
+
+    /** The result is valid until the next call. */
+    List<Request> readBatch(ByteBuf body) throws BadRequest {
+        return parse(body, json -> readOnlyField(json, REQUESTS, "[{\"tenant_id\": \"acme\"}]", this::readRequests));
+    }
+
+    private <T> T parse(ByteBuf body, Reading<T> reading) throws BadRequest {
         int length = body.readableBytes();
         if (length > bytes.length) {
             bytes = new byte[2 * length];
         }
         body.getBytes(body.readerIndex(), bytes, 0, length);
         try (JsonParser json = factory.createParser(bytes, 0, length)) {
+            json.nextToken();
+            T value = reading.read(json);
             if (json.nextToken() != null) {
-                readFields(json);
-                if (json.nextToken() != null) {
-                    throw new BadRequest(null, "something follows the JSON object" + at(json.currentTokenLocation()));
-                }
+                throw new BadRequest(null, "something follows the JSON object" + at(json.currentTokenLocation()));
             }
-            return request;
+            return value;
         } catch (IOException e) {
             // The parser's own message quotes the input.
             JsonLocation place = e instanceof JsonProcessingException invalid ? invalid.getLocation() : null;
@@ -53,28 +69,78 @@ final class RequestReader {
         }
     }
 
-    private void readFields(JsonParser json) throws IOException, BadRequest {
-        if (!json.isExpectedStartObjectToken()) {
-            throw new BadRequest(null, "the body must be a JSON object, like {\"tenant_id\": \"acme\"}");
+    private static <T> T readOnlyField(JsonParser json, String name, String example, Reading<T> reading)
+            throws IOException, BadRequest {
+        T value = null;
+        boolean isObject = json.isExpectedStartObjectToken();
+        for (String field = isObject ? json.nextFieldName() : null; field != null; field = json.nextFieldName()) {
+            if (!field.equals(name)) {
+                throw unknown(field, List.of(name));
+            }
+            if (value != null) {
+                throw new BadRequest(name, "given twice");
+            }
+            json.nextToken();
+            try {
+                value = reading.read(json);
+            } catch (IllegalArgumentException e) {
+                throw refused(name, e);
+            }
         }
+        if (value == null) {
+            throw new BadRequest(name, "missing; the body must be like {\"" + name + "\": " + example + "}");
+        }
+        return value;
+    }
+
+    private List<Request> readRequests(JsonParser json) throws IOException, BadRequest {
+        if (!json.isExpectedStartArrayToken()) {
+            throw new IllegalArgumentException("must be an array");
+        }
+        int count = 0;
+        for (; json.nextToken() != JsonToken.END_ARRAY; count++) {
+            if (count == MAX_BATCH_REQUESTS) {
+                throw new IllegalArgumentException("a batch has at most " + MAX_BATCH_REQUESTS + " requests");
+            }
+            try {
+                readRequest(json, count);
+            } catch (BadRequest e) {
+                throw e.within(REQUESTS + "[" + count + "]");
+            }
+        }
+        return pool.subList(0, count);
+    }
+
+    private Request pooled(int position) {
+        if (position == pool.size()) {
+            pool.add(new Request());
+        }
+        return pool.get(position).clear();
+    }
+
+    private Request readRequest(JsonParser json, int position) throws IOException, BadRequest {
+        if (!json.isExpectedStartObjectToken()) {
+            throw new BadRequest(null, "a request must be a JSON object, like {\"tenant_id\": \"acme\"}");
+        }
+        Request request = pooled(position);
         int seen = 0;
         for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
             int index = FIELDS.indexOf(field);
             if (index < 0) {
-                String shown = shortened(field);
-                throw new BadRequest(shown, "unknown field; " + Spelling.advice(shown, FIELDS));
+                throw unknown(field, FIELDS);
             }
             if ((seen & (1 << index)) != 0) {
                 throw new BadRequest(field, "given twice");
             }
             seen |= 1 << index;
             if (json.nextToken() != JsonToken.VALUE_NULL) {
-                readValue(json, field);
+                readValue(json, field, request);
             }
         }
+        return request;
     }
 
-    private void readValue(JsonParser json, String field) throws IOException, BadRequest {
+    private static void readValue(JsonParser json, String field, Request request) throws IOException, BadRequest {
         try {
             switch (field) {
                 case "tenant_id" -> request.tenant(text(json));
@@ -83,7 +149,7 @@ final class RequestReader {
                 case "ip" -> request.ip(text(json));
                 case "route" -> request.route(text(json));
                 case "cost" -> request.cost(wholeNumber(json));
-                case "attributes" -> readAttributes(json);
+                case "attributes" -> readAttributes(json, request);
                 default -> throw new IllegalStateException("no reader for " + field);
             }
         } catch (IllegalArgumentException e) {
@@ -91,7 +157,7 @@ final class RequestReader {
         }
     }
 
-    private void readAttributes(JsonParser json) throws IOException, BadRequest {
+    private static void readAttributes(JsonParser json, Request request) throws IOException, BadRequest {
         if (!json.isExpectedStartObjectToken()) {
             throw new IllegalArgumentException("must be an object of strings, like {\"plan\": \"paid\"}");
         }
@@ -128,6 +194,11 @@ final class RequestReader {
             throw new IllegalArgumentException("must be a whole number from 0 to " + Long.MAX_VALUE, e);
         }
         throw new IllegalArgumentException("must be a number");
+    }
+
+    private static BadRequest unknown(String field, List<String> known) {
+        String shown = shortened(field);
+        return new BadRequest(shown, "unknown field; " + Spelling.advice(shown, known));
     }
 
     private static BadRequest refused(String field, IllegalArgumentException why) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headgate.agent.http.HttpOutcome;
 import io.headgate.agent.scripted.ScriptedCoordinator;
 import io.headgate.agent.scripted.ScriptedCoordinator.Manner;
 import io.headgate.model.Endpoint;
@@ -21,6 +22,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -58,6 +60,7 @@ final class AgentServerTest {
         HttpResponse<String> response = decide("{}");
         assertThat(response.statusCode()).isEqualTo(503);
         assertThat(response.headers().firstValue("content-type")).contains("application/problem+json");
+        assertThat(http.send(batch("{}"), BodyHandlers.ofString()).statusCode()).isEqualTo(503);
         assertThat(get("/healthz").statusCode()).isEqualTo(200);
         assertThat(get("/readyz").statusCode()).isEqualTo(503);
 
@@ -185,7 +188,41 @@ final class AgentServerTest {
         assertThat(response.statusCode()).isEqualTo(429);
         assertThat(response.body()).contains("\"retry_after_ms\":null", "no_lease");
         assertThat(response.headers().firstValueAsLong("retry-after").orElseThrow())
-                .isBetween(1L, (long) DecisionWriter.MAX_BACKOFF_SECONDS);
+                .isBetween(1L, (long) HttpOutcome.MAX_BACKOFF_SECONDS);
+    }
+
+    @Test
+    void aBatchIsDecidedInOrderEachByItselfThoughOneOfThemWaits() throws Exception {
+        startReady();
+        String two = "{\"tenant_id\": \"acme\", \"cost\": 2}";
+        CompletableFuture<HttpResponse<String>> waiting = http.sendAsync(
+                batch(two, "{\"cost\": 50, \"attributes\": " + NEEDS_A_LEASE + "}", two, "{}"),
+                BodyHandlers.ofString());
+        coordinator.awaitDemand();
+        coordinator.grant("plan", "paid", 40);
+        assertThat(waiting.get().statusCode()).isEqualTo(200);
+        JsonNode decisions = json(waiting.get()).get("decisions");
+        assertThat(decisions)
+                .map(each -> each.get("reason").asText() + " "
+                        + each.get("policy_id").asText())
+                .containsExactly("ok tenant", "ok plan", "rate_exceeded tenant", "no_policy null");
+        assertThat(decisions.findValuesAsText("decision_id")).doesNotHaveDuplicates();
+        assertThat(http.send(batch(), BodyHandlers.ofString()).body()).isEqualTo("{\"decisions\":[]}\n");
+    }
+
+    @Test
+    void aBatchWithOneBadRequestOrOneTooManySpendsNothing() throws Exception {
+        startReady();
+        String good = "{\"tenant_id\": \"acme\"}" + " ".repeat(500);
+        assertThat(json(http.send(batch(good, "{\"tenat_id\": \"acme\"}"), BodyHandlers.ofString()))
+                        .get("field")
+                        .asText())
+                .isEqualTo("requests[1].tenat_id");
+        String most = String.join(",", Collections.nCopies(RequestReader.MAX_BATCH_REQUESTS, good));
+        assertThat(http.send(batch(most, good), BodyHandlers.ofString()).body()).contains("at most 1000 requests");
+        assertThat(json(http.send(batch(most), BodyHandlers.ofString())).findValuesAsText("allowed"))
+                .hasSize(RequestReader.MAX_BATCH_REQUESTS)
+                .startsWith("true", "true", "true", "false");
     }
 
     @Test
@@ -223,10 +260,17 @@ final class AgentServerTest {
         return http.send(post(body), BodyHandlers.ofString());
     }
 
-    /** With the content type that {@code curl -d} sends. */
+    private HttpRequest batch(String... requests) {
+        return post("/v1/decisions/batch", "{\"requests\": [" + String.join(",", requests) + "]}");
+    }
+
     private HttpRequest post(String body) {
-        return to("/v1/decisions")
-                .header("content-type", "application/x-www-form-urlencoded")
+        return post("/v1/decisions", body);
+    }
+
+    /** With the content type that {@code curl -d} sends. */
+    private HttpRequest post(String path, String body) {
+        return to(path).header("content-type", "application/x-www-form-urlencoded")
                 .POST(HttpRequest.BodyPublishers.ofString(body))
                 .build();
     }

@@ -57,6 +57,23 @@ final class RequestReaderTest {
         assertThat(refusal.detail()).doesNotContain("secret");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ''                                    | requests: missing
+            []                                    | requests: missing
+            {"request": []}                       | request: unknown field; did you mean requests?
+            {"requests": [], "requests": []}      | requests: given twice
+            {"requests": null}                    | requests: must be an array
+            {"requests": [{}, null]}              | requests[1]: a request must be a JSON object
+            {"requests": [{}, {"cost": 1.5}]}     | requests[1].cost: must be a whole number
+            {"requests": [{}                      | the body is not valid JSON
+            """)
+    void aBadBatchIsRefusedByPlaceAndCause(String body, String detail) {
+        BadRequest refusal =
+                catchThrowableOfType(BadRequest.class, () -> reader.readBatch(Unpooled.copiedBuffer(body, UTF_8)));
+        assertThat(refusal.detail()).startsWith(detail);
+    }
+
     @Test
     void onlyUtf8IsRead() {
         assertThat(refusalOf("{}".getBytes(UTF_16)).detail()).contains("UTF-8");

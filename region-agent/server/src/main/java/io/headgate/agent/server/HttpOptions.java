@@ -1,0 +1,19 @@
+package io.headgate.agent.server;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What an operator may choose about the HTTP front.
+ *
+ * @param forwardAuthHeaders for an attribute, or for {@code cost}, the header that forward auth reads it from
+ * @param trustedProxies addresses and networks of the proxies in front of the gateway
+ */
+public record HttpOptions(Map<String, String> forwardAuthHeaders, List<String> trustedProxies) {
+    public static final HttpOptions DEFAULT = new HttpOptions(Map.of(), List.of());
+
+    public HttpOptions {
+        forwardAuthHeaders = Map.copyOf(forwardAuthHeaders);
+        trustedProxies = List.copyOf(trustedProxies);
+    }
+}
