@@ -492,7 +492,7 @@ paths:
     get:
       operationId: verifyLedger
       tags: [admin]
-      summary: Add up every account again.
+      summary: Add up every account again, and compare the replicas at one log index.
       x-roles: [viewer, owner, admin]
       responses:
         "200":
@@ -509,6 +509,62 @@ paths:
         "200":
           description: The cluster.
           content: {application/json: {schema: {$ref: "#/components/schemas/Cluster"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cluster/members/{id}:
+    put:
+      operationId: addMember
+      tags: [admin]
+      summary: Add a coordinator that is running with --join, and wait until it votes.
+      x-roles: [admin]
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [address]
+              properties:
+                address: {type: string, description: "Its Raft address, as HOST:PORT."}
+                reason: {type: string, maxLength: 512}
+      responses:
+        "200":
+          description: The cluster after the change.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Membership"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: removeMember
+      tags: [admin]
+      summary: Remove a coordinator, unless the rest would have no majority. A leader hands over first.
+      x-roles: [admin]
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/reason"}
+      responses:
+        "200":
+          description: The cluster after the change.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Membership"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cluster/transfer-leader:
+    post:
+      operationId: transferLeader
+      tags: [admin]
+      summary: Have another coordinator lead.
+      x-roles: [admin]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                to: {type: string, description: By default the follower that is most up to date.}
+                reason: {type: string, maxLength: 512}
+      responses:
+        "200":
+          description: The cluster after the change.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Membership"}}}
         default: {$ref: "#/components/responses/Problem"}
 
 components:
@@ -775,7 +831,7 @@ components:
       required: [sequence, action, time, actor, via, reason, change_count, changes]
       properties:
         sequence: {type: integer}
-        action: {enum: [policy.apply, policy.rollback, policy.delete, policy.cancel, policy.activate, block.add, block.approve, block.lift, block.expire, token.create, token.revoke]}
+        action: {enum: [policy.apply, policy.rollback, policy.delete, policy.cancel, policy.activate, block.add, block.approve, block.lift, block.expire, token.create, token.revoke, cluster.add, cluster.remove, cluster.transfer, cluster.backup, cluster.restore]}
         time: {type: string, format: date-time}
         actor: {type: string}
         via: {$ref: "#/components/schemas/Via"}
@@ -939,7 +995,7 @@ components:
     Verification:
       type: object
       additionalProperties: false
-      required: [ok, policies, accounts, leases, draining, violations]
+      required: [ok, policies, accounts, leases, draining, violations, index, replicas]
       properties:
         ok: {type: boolean}
         policies: {type: integer}
@@ -947,13 +1003,32 @@ components:
         leases: {type: integer}
         draining: {type: integer}
         violations: {type: array, items: {type: string}}
+        index: {type: integer, description: The log index at which the replicas were compared.}
+        replicas:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [id, state, digest]
+            properties:
+              id: {type: string}
+              state: {enum: [same, differs, behind, unreachable]}
+              digest: {type: [string, "null"]}
+    Membership:
+      type: object
+      additionalProperties: false
+      required: [leader, members]
+      properties:
+        leader: {type: string}
+        members: {type: array, items: {type: string}}
     Cluster:
       type: object
       additionalProperties: false
-      required: [leader, epoch, members, agents]
+      required: [leader, epoch, hold_ms, members, agents]
       properties:
         leader: {type: [string, "null"]}
         epoch: {type: integer}
+        hold_ms: {type: integer, description: "For how much longer a restored cluster grants nothing, or 0."}
         members: {type: array, items: {$ref: "#/components/schemas/Member"}}
         agents: {type: array, items: {$ref: "#/components/schemas/Agent"}}
     Member:

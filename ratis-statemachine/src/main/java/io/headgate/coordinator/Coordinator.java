@@ -29,8 +29,7 @@ public final class Coordinator implements AutoCloseable {
     private Coordinator(CoordinatorConfig config, Tuning tuning, Deque<Runnable> closers) {
         this.closers = closers;
         config.check();
-        DataFolder folder =
-                DataFolder.inspect(config.dataDir(), config.id(), config.peers().keySet());
+        DataFolder folder = DataFolder.inspect(config.dataDir(), config.id());
         closers.push(folder::close);
 
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -43,6 +42,8 @@ public final class Coordinator implements AutoCloseable {
         RaftSettings raft = new RaftSettings(
                 config.id(),
                 config.peers(),
+                config.joins(),
+                tuning.foundingGrace(),
                 raftPort.tls(),
                 tuning.snapshotEveryEntries(),
                 tuning.snapshotEveryBytes(),
@@ -52,7 +53,7 @@ public final class Coordinator implements AutoCloseable {
 
         // Every port is tried before the folder is written to.
         checkFree(raft.address());
-        Services services = new Services(node, config.peers(), tuning.caps(), registry);
+        Services services = new Services(node, tuning.caps(), registry);
         closers.push(services::close);
         AdminApi api = new AdminApi(services);
         closers.push(api::close);
@@ -70,6 +71,8 @@ public final class Coordinator implements AutoCloseable {
         node.checkPeers();
         folder.claim();
         node.start(services.forPeers(raftDoor), services::followLeader);
+        // The first to run, while everything still serves.
+        closers.push(node::handOver);
     }
 
     /**
@@ -108,6 +111,7 @@ public final class Coordinator implements AutoCloseable {
         return node.isReady();
     }
 
+    /** A leader hands over first. */
     @Override
     public synchronized void close() {
         while (!closers.isEmpty()) {

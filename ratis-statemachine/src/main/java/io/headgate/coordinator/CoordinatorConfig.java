@@ -1,5 +1,6 @@
 package io.headgate.coordinator;
 
+import io.headgate.coordinator.raft.RaftSettings;
 import io.headgate.model.Endpoint;
 import io.headgate.model.StartupException;
 import io.headgate.serving.Port;
@@ -17,18 +18,38 @@ import java.util.stream.Stream;
  * What an operator gives a coordinator. Port zero picks a free port for {@code listen}, {@code http} and the only
  * peer of a one-node cluster.
  *
- * @param peers the Raft address of every member, this one included, as this node dials it
+ * @param peers Raft addresses, this node's included, as it dials them. On a first start they are also the members
  * @param listen gRPC, for agents and operator commands
  * @param http the admin API, health, readiness and metrics
+ * @param joins whether it enters a cluster that exists, and never founds one
  */
 public record CoordinatorConfig(
-        String id, Map<String, Endpoint> peers, Endpoint listen, Endpoint http, Path dataDir, Security security) {
-    public static final int MAX_PEERS = 5;
+        String id,
+        Map<String, Endpoint> peers,
+        Endpoint listen,
+        Endpoint http,
+        Path dataDir,
+        Security security,
+        boolean joins) {
 
     private static final Pattern ID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
 
     public CoordinatorConfig {
         peers = Collections.unmodifiableMap(new TreeMap<>(peers));
+    }
+
+    public CoordinatorConfig(
+            String id, Map<String, Endpoint> peers, Endpoint listen, Endpoint http, Path dataDir, Security security) {
+        this(id, peers, listen, http, dataDir, security, false);
+    }
+
+    /** Throws {@link IllegalArgumentException} unless a coordinator may have this id. */
+    public static String checkedId(String id) {
+        if (!ID.matcher(id).matches()) {
+            throw new IllegalArgumentException(
+                    "a coordinator's id has 1 to 63 letters, digits or . _ - and starts with a letter or digit");
+        }
+        return id;
     }
 
     /** A coordinator on loopback that asks for no credentials. */
@@ -55,11 +76,15 @@ public record CoordinatorConfig(
     /** Throws {@link StartupException} unless the parts fit together. */
     void check() {
         require(
-                peers.size() <= MAX_PEERS,
-                "--peers names " + peers.size() + " coordinators, and a cluster has at most " + MAX_PEERS);
-        require(
-                Stream.concat(Stream.of(id), peers.keySet().stream()).allMatch(ID.asMatchPredicate()),
-                "a coordinator's id, in --id and --peers, has 1 to 63 letters, digits or . _ - and starts with a letter or digit");
+                joins || peers.size() <= RaftSettings.MAX_MEMBERS,
+                "--peers names " + peers.size() + " coordinators, and a cluster has at most "
+                        + RaftSettings.MAX_MEMBERS);
+        try {
+            Stream.concat(Stream.of(id), peers.keySet().stream()).forEach(CoordinatorConfig::checkedId);
+        } catch (IllegalArgumentException e) {
+            throw new StartupException("--id and --peers: " + e.getMessage(), e);
+        }
+        require(!joins || peers.size() > 1, "with --join, --peers must also name a member of the cluster");
         require(
                 peers.containsKey(id),
                 "--id " + id + " is not in --peers, which names " + String.join(", ", peers.keySet()));

@@ -1,6 +1,7 @@
 package io.headgate.coordinator;
 
 import io.headgate.coordinator.rpc.CallCaps;
+import java.time.Duration;
 import java.util.function.Consumer;
 
 /**
@@ -12,9 +13,11 @@ record Tuning(
         long snapshotEveryEntries,
         long snapshotEveryBytes,
         long logSegmentBytes,
+        Duration foundingGrace,
         CallCaps caps,
         Consumer<String> halt) {
-    static final Tuning DEFAULT = new Tuning(10_000, 32 << 20, 8 << 20, CallCaps.DEFAULT, Tuning::haltProcess);
+    static final Tuning DEFAULT =
+            new Tuning(10_000, 32 << 20, 8 << 20, Duration.ofSeconds(10), CallCaps.DEFAULT, Tuning::haltProcess);
 
     /** No shutdown hook runs: one would take a snapshot of a ledger that may be wrong. */
     private static void haltProcess(String message) {

@@ -19,6 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.ratis.util.FileUtils;
 
 /** Three coordinators in this JVM. Each has its own list of peers, and reaches the others through {@link Wire}s. */
 final class Cluster implements AutoCloseable {
@@ -30,6 +31,7 @@ final class Cluster implements AutoCloseable {
     private final List<String> halts = new CopyOnWriteArrayList<>();
     private final Tuning tuning;
     private final Dialer operator;
+    private final Function<String, Security> security;
     private boolean haltExpected;
 
     Cluster(Path folder, Function<Consumer<String>, Tuning> tuning) throws IOException {
@@ -43,6 +45,7 @@ final class Cluster implements AutoCloseable {
             Dialer operator)
             throws IOException {
         this.operator = operator;
+        this.security = security;
         this.tuning = tuning.apply(halts::add);
         Map<String, Endpoint> raft = IDS.stream().collect(Collectors.toMap(id -> id, id -> freePort()));
         for (String id : IDS) {
@@ -82,6 +85,28 @@ final class Cluster implements AutoCloseable {
         running.remove(id).close();
     }
 
+    /** Starts a node that the others' {@code --peers} do not name, and that knows only of {@code via}. */
+    Endpoint startJoiner(String id, String via) {
+        Endpoint address = freePort();
+        configs.put(
+                id,
+                new CoordinatorConfig(
+                        id,
+                        Map.of(id, address, via, raftAddress(via)),
+                        ANY_PORT,
+                        ANY_PORT,
+                        folder(via).resolveSibling(id),
+                        security.apply(id),
+                        true));
+        start(id);
+        return address;
+    }
+
+    void wipe(String id) throws IOException {
+        stop(id);
+        FileUtils.deleteFully(folder(id));
+    }
+
     <T> T ask(String id, Function<AdminClient, T> call) {
         try (AdminClient admin = new AdminClient(List.of(node(id).listenAddress()), Fixtures.PATIENCE, operator)) {
             return call.apply(admin);
@@ -106,6 +131,11 @@ final class Cluster implements AutoCloseable {
                 wire.cut();
             }
         });
+    }
+
+    void cut(String one, String other) {
+        wires.get(List.of(one, other)).cut();
+        wires.get(List.of(other, one)).cut();
     }
 
     void heal() {

@@ -36,7 +36,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.ratis.util.FileUtils;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -196,8 +195,7 @@ class ClusterTest {
             cluster.start(follower);
             awaitCaughtUp(cluster.node(follower));
 
-            cluster.stop(follower);
-            FileUtils.deleteFully(cluster.folder(follower));
+            cluster.wipe(follower);
             cluster.start(follower);
             awaitCaughtUp(cluster.node(follower));
 
@@ -222,8 +220,7 @@ class ClusterTest {
             cluster.isolate(old);
             List<String> rest = Cluster.others(old);
             for (String id : rest) {
-                cluster.stop(id);
-                FileUtils.deleteFully(cluster.folder(id));
+                cluster.wipe(id);
             }
             rest.forEach(cluster::start);
             assertThat(cluster.ask(rest.get(0), AdminClient::listPolicies)).isEmpty();

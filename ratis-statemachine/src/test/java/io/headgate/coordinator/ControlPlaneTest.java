@@ -18,6 +18,7 @@ import io.headgate.protocol.AdminException.Kind;
 import io.headgate.protocol.AdminRequests;
 import io.headgate.protocol.AdminRequests.NewBlock;
 import io.headgate.protocol.AdminService;
+import io.headgate.protocol.ClusterCalls.Transfer;
 import io.headgate.protocol.Dialer;
 import io.headgate.protocol.Rpc;
 import io.headgate.tls.BearerToken;
@@ -46,7 +47,12 @@ class ControlPlaneTest {
             AdminService.APPROVE_BLOCK,
             AdminService.LIFT_BLOCK,
             AdminService.CREATE_TOKEN,
-            AdminService.REVOKE_TOKEN);
+            AdminService.REVOKE_TOKEN,
+            AdminService.ADD_MEMBER,
+            AdminService.REMOVE_MEMBER,
+            AdminService.TRANSFER_LEADER,
+            AdminService.BEGIN_BACKUP,
+            AdminService.READ_BACKUP);
 
     @TempDir
     Path folder;
@@ -154,7 +160,9 @@ class ControlPlaneTest {
     private static <Q> Kind denial(AdminClient client, Rpc<Q, ?> rpc) {
         byte[] request = rpc.equals(AdminService.ADD_BLOCK)
                 ? AdminService.ADD_BLOCK.request().encode(NewBlock.of(Map.of(), 0, false, ""))
-                : new byte[0];
+                : rpc.equals(AdminService.TRANSFER_LEADER)
+                        ? AdminService.TRANSFER_LEADER.request().encode(new Transfer("", "nobody", ""))
+                        : new byte[0];
         try {
             client.read(rpc, rpc.request().decode(request));
             return null;

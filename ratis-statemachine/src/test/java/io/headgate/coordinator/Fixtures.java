@@ -1,5 +1,7 @@
 package io.headgate.coordinator;
 
+import static io.headgate.coordinator.Fixtures.ANY_PORT;
+import static io.headgate.coordinator.Fixtures.PATIENCE;
 import static org.awaitility.Awaitility.await;
 
 import io.headgate.coordinator.rpc.CallCaps;
@@ -31,6 +33,9 @@ import org.awaitility.core.ConditionFactory;
 public final class Fixtures {
     public static final Duration PATIENCE = Duration.ofSeconds(60);
     public static final Endpoint ANY_PORT = new Endpoint("127.0.0.1", 0);
+
+    /** How long a majority on empty folders waits for the rest. */
+    static final Duration GRACE = Duration.ofSeconds(1);
 
     /** Below the range that the kernel hands out, so that no outgoing connection takes a port between two uses. */
     private static final AtomicInteger NEXT_PORT = new AtomicInteger(12_000 + new Random().nextInt(15_000));
@@ -65,7 +70,7 @@ public final class Fixtures {
 
     /** Snapshots and purges after a few entries. */
     static Tuning smallLog(Consumer<String> halt) {
-        return new Tuning(10, Long.MAX_VALUE, 512, CallCaps.DEFAULT, halt);
+        return new Tuning(10, Long.MAX_VALUE, 512, GRACE, CallCaps.DEFAULT, halt);
     }
 
     static Tuning usual(Consumer<String> halt) {
@@ -75,7 +80,7 @@ public final class Fixtures {
     static Tuning with(CallCaps caps, Consumer<String> halt) {
         Tuning usual = Tuning.DEFAULT;
         return new Tuning(
-                usual.snapshotEveryEntries(), usual.snapshotEveryBytes(), usual.logSegmentBytes(), caps, halt);
+                usual.snapshotEveryEntries(), usual.snapshotEveryBytes(), usual.logSegmentBytes(), GRACE, caps, halt);
     }
 
     /** All at once, since Ratis idles for up to a second while it stops. */

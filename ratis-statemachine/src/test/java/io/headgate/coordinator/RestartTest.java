@@ -109,7 +109,8 @@ class RestartTest {
     @Test
     void aFewLargeEntriesAlsoCauseASnapshot() {
         try (Coordinator node = Coordinator.start(
-                        alone(folder), new Tuning(Long.MAX_VALUE, 50_000, 1 << 20, CallCaps.DEFAULT, halts::add));
+                        alone(folder),
+                        new Tuning(Long.MAX_VALUE, 50_000, 1 << 20, Fixtures.GRACE, CallCaps.DEFAULT, halts::add));
                 AdminClient admin = admin(node)) {
             assertThat(metric(node, "headgate_raft_snapshot_index")).isEqualTo(-1);
 

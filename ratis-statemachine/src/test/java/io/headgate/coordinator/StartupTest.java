@@ -115,9 +115,6 @@ class StartupTest {
         runOnce();
 
         assertRefused(withPeers("c2", Map.of("c2", ANY_PORT)), "it belongs to coordinator c1, not c2");
-        assertRefused(
-                withPeers("c1", Map.of("c1", freePort(), "c2", freePort())),
-                "it belongs to a cluster of c1, but --peers names c1,c2");
 
         Path marker = folder.resolve("headgate.properties");
         Files.writeString(marker, Files.readString(marker).replace("format=1", "format=2"));

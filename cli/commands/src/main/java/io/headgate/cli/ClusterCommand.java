@@ -4,7 +4,14 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "cluster",
-        description = "See the coordinators and agents.",
-        subcommands = ClusterStatusCommand.class,
+        description = "See and change the coordinators; back up and restore.",
+        subcommands = {
+            ClusterStatusCommand.class,
+            ClusterAddCommand.class,
+            ClusterRemoveCommand.class,
+            ClusterTransferCommand.class,
+            ClusterBackupCommand.class,
+            ClusterRestoreCommand.class
+        },
         footer = "%nExample:%n  headgate cluster status")
 final class ClusterCommand {}

@@ -42,7 +42,11 @@ final class ClusterStatusCommand extends OperatorCommand implements Callable<Int
                     Text.span(agent.sinceRenewalNanos()) + " ago",
                     agent.leases());
         }
-        return "Leader " + Text.printable(leader) + ", epoch " + status.epoch() + "\n\n" + members + "\n"
+        String hold = status.holdNanos() == 0
+                ? ""
+                : "Nothing is granted for another " + Text.span(status.holdNanos())
+                        + ": this cluster was restored from a backup, and agents may still hold leases of the old one.\n";
+        return "Leader " + Text.printable(leader) + ", epoch " + status.epoch() + "\n" + hold + "\n" + members + "\n"
                 + (status.agents().isEmpty() ? "No agents." : agents);
     }
 }

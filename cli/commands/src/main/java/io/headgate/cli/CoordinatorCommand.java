@@ -39,6 +39,11 @@ final class CoordinatorCommand implements Runnable {
     private List<String> peers;
 
     @Option(
+            names = "--join",
+            description = "On an empty folder, enter the cluster that the other peers are in, and never found one.")
+    private boolean joins;
+
+    @Option(
             names = "--listen",
             paramLabel = "HOST:PORT",
             defaultValue = Defaults.LISTEN,
@@ -81,7 +86,8 @@ final class CoordinatorCommand implements Runnable {
                 listen,
                 http,
                 dataDir,
-                new Security(tls.load(), trustsListen, trustsHttp, trustsPeers));
+                new Security(tls.load(), trustsListen, trustsHttp, trustsPeers),
+                joins);
         Services.runUntilStopped(command, services -> {
             Coordinator coordinator = services.start(() -> Coordinator.start(config));
             command.commandLine()
@@ -93,14 +99,10 @@ final class CoordinatorCommand implements Runnable {
 
     private Map<String, Endpoint> peersById() {
         Map<String, Endpoint> byId = new LinkedHashMap<>();
-        for (String peer : peers) {
-            String[] parts = peer.split("=", 2);
-            if (parts.length != 2) {
-                throw new BadInputException("--peers: '" + peer + "' is not ID=HOST:PORT, like c1=127.0.0.1:7461");
-            }
-            String peerId = parts[0].strip();
-            if (byId.put(peerId, BadInputException.ifRefused("--peers: ", () -> Endpoint.parse(parts[1]))) != null) {
-                throw new BadInputException("--peers names " + peerId + " twice");
+        for (String text : peers) {
+            PeerAddress peer = PeerAddress.parse("--peers: ", text);
+            if (byId.put(peer.id(), peer.address()) != null) {
+                throw new BadInputException("--peers names " + peer.id() + " twice");
             }
         }
         return byId;

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
@@ -205,6 +206,43 @@ class AdminApiTest {
 
     /** Each request is well formed and names nothing that exists, so only authority can get it a 401 or a 403. */
     @Test
+    void aSecondCoordinatorIsAddedTakesOverAndIsRemovedThroughTheFirst(@TempDir Path folder) throws Exception {
+        Endpoint own = Program.freePort();
+        Endpoint other = Program.freePort();
+        try (Coordinator first = Coordinator.start(
+                        new CoordinatorConfig("c1", Map.of("c1", own), ANY_PORT, ANY_PORT, folder.resolve("c1")));
+                Program second = Program.headgate(
+                        folder,
+                        "coordinator --id c2 --join --data-dir c2 --listen 127.0.0.1:0 --http 127.0.0.1:0 --peers c1="
+                                + own + ",c2=" + other)) {
+            BiFunction<String, String, OpenApi.Reply> ask =
+                    (request, body) -> api.call(first.httpAddress(), null, request, json(body));
+            second.awaitOutput("(waiting to be added)");
+
+            eventually(() -> ask.apply("PUT /v1/cluster/members/c2", "{'address': '" + other + "'}")
+                    .expect(200));
+            assertThat(ask.apply("POST /v1/cluster/transfer-leader", "{}")
+                            .expect(200)
+                            .text("/leader"))
+                    .isEqualTo("c2");
+            assertThat(ask.apply("DELETE /v1/cluster/members/c2?reason=test", null)
+                            .expect(200)
+                            .body()
+                            .toString())
+                    .isEqualTo(json("{'leader':'c1','members':['c1']}"));
+            assertThat(ask.apply("DELETE /v1/cluster/members/c1", null)
+                            .expect(409)
+                            .text("/detail"))
+                    .isEqualTo("c1 is the last member");
+
+            assertThat(second.awaitExit()).isEqualTo(1);
+            assertThat(second.output())
+                    .contains("it has been removed from the cluster")
+                    .doesNotContain("\tat ");
+        }
+    }
+
+    @Test
     void everyEndpointMeetsEveryRoleNoCredentialAndARevokedToken() {
         Map<String, String> tokens = new HashMap<>();
         Map.of("admin", "", "viewer", "", "owner", "matrix", "agent", "us", "caller", "")
@@ -221,6 +259,10 @@ class AdminApiTest {
                 policy,
                 "addBlock",
                 "{'match': {'tenant': 'nobody'}, 'reason': 'matrix'}",
+                "addMember",
+                "{'address': 'nowhere'}",
+                "transferLeader",
+                "{'to': 'absent'}",
                 "createToken",
                 "{'name': 'matrix-new', 'role': 'admin'}");
 

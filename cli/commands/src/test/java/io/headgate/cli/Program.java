@@ -3,19 +3,26 @@ package io.headgate.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.headgate.model.Endpoint;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A child process whose output, both streams of it, goes to a file. */
 final class Program implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    private static final AtomicInteger NEXT_PORT = new AtomicInteger(27_500 + new Random().nextInt(4_000));
 
     private final Process process;
     private final Path log;
@@ -37,6 +44,15 @@ final class Program implements AutoCloseable {
                 Main.class.getName()));
         command.addAll(List.of(args.split(" ")));
         return new Program(new ProcessBuilder(command).directory(folder.toFile()), folder);
+    }
+
+    /** Below the range that the kernel hands out, so that no outgoing connection takes it before it is used. */
+    static Endpoint freePort() {
+        try (ServerSocket probe = new ServerSocket(NEXT_PORT.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
+            return new Endpoint("127.0.0.1", probe.getLocalPort());
+        } catch (IOException taken) {
+            return freePort();
+        }
     }
 
     String output() throws IOException {

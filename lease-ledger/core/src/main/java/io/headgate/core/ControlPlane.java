@@ -1,6 +1,7 @@
 package io.headgate.core;
 
 import io.headgate.model.access.Identity;
+import io.headgate.model.log.AuditRecord;
 import io.headgate.model.log.AuditRecord.Operation;
 import io.headgate.model.log.Draft;
 import io.headgate.model.log.Move;
@@ -63,6 +64,9 @@ final class ControlPlane {
             blocks.approve(approve);
         } else if (move instanceof Move.LiftBlock lift) {
             blocks.lift(lift);
+        } else if (move instanceof Move.Note note) {
+            tables.audit.add(
+                    note.operation(), note.author(), List.of(new AuditRecord.Item(note.id(), null, null, note.note())));
         } else if (move instanceof Move.CreateToken create) {
             tables.tokens.create(create);
         } else {

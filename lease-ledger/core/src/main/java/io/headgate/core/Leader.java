@@ -152,7 +152,9 @@ public final class Leader {
         tellPlanner(now);
         addRenewals(batch, now);
         // Plans come before the moves that would change the accounts under them.
-        planner.plan(batch, now);
+        if (!tables.isOnHold()) {
+            planner.plan(batch, now);
+        }
         addMembership(batch, now);
         addRequest(batch, now);
         batch.afterCommit.addAll(barriers);
@@ -204,7 +206,8 @@ public final class Leader {
 
     /** How long {@link #propose} has nothing to do, unless there is input first. */
     public long nanosUntilDue(long nowNanos) {
-        long due = Math.min(Math.min(idleEntryDueNanos, expiryCheckDueNanos), planner.nextLookNanos());
+        long nextLook = tables.isOnHold() ? Long.MAX_VALUE : planner.nextLookNanos();
+        long due = Math.min(Math.min(idleEntryDueNanos, expiryCheckDueNanos), nextLook);
         return inFlight != null ? Long.MAX_VALUE : Math.max(0, due - ledgerTime(nowNanos));
     }
 
@@ -335,6 +338,8 @@ public final class Leader {
 
     private void addChange(Move move, Batch batch, long now) {
         batch.add(move, 0);
-        ledger.control.policiesOf(move).forEach(policy -> planner.leaseOutIfNew(policy, batch, now));
+        if (!tables.isOnHold()) {
+            ledger.control.policiesOf(move).forEach(policy -> planner.leaseOutIfNew(policy, batch, now));
+        }
     }
 }

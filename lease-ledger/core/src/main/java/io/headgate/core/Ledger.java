@@ -52,6 +52,9 @@ public final class Ledger {
         }
         tables.epoch = raftTerm;
         tables.nowNanos = Math.max(tables.nowNanos, entry.ledgerNanos());
+        if (tables.isOnHold() && tables.nowNanos >= tables.holdUntilNanos) {
+            Restoration.endHold(tables);
+        }
         List<Outcome> outcomes = new ArrayList<>(entry.moves().size());
         for (Move move : entry.moves()) {
             outcomes.add(apply(move));
@@ -116,6 +119,16 @@ public final class Ledger {
         return Optional.ofNullable(tables.identity).map(ClusterIdentity::digest);
     }
 
+    /** Empty until the cluster is founded. */
+    public Optional<ClusterIdentity> identity() {
+        return Optional.ofNullable(tables.identity);
+    }
+
+    /** For how much longer a restored ledger grants nothing, or zero. */
+    public long holdNanos() {
+        return tables.isOnHold() ? tables.holdUntilNanos - tables.nowNanos : 0;
+    }
+
     public long epoch() {
         return tables.epoch;
     }
@@ -148,6 +161,10 @@ public final class Ledger {
             return Outcome.APPLIED;
         } else if (identity == null) {
             return new Refused(Cause.NOT_NOW, "the cluster has no identity yet");
+        } else if (tables.isOnHold() && (move instanceof Move.Grant || move instanceof Move.Fork)) {
+            return new Refused(Cause.NOT_NOW, "leases from before the restore may still be in use");
+        } else if (move instanceof Move.Compare) {
+            return Outcome.APPLIED;
         } else if (move instanceof Move.Grant grant) {
             return accountRules.grant(grant);
         } else if (move instanceof Move.Return returned) {

@@ -36,6 +36,9 @@ final class Tables {
     long epoch;
     long nowNanos;
 
+    /** The ledger time before which nothing is granted, or zero. See {@link Restoration}. */
+    long holdUntilNanos;
+
     private final Map<Long, Holder> holdersByNonce = new HashMap<>();
     private final Map<String, Integer> regionUses = new HashMap<>();
     private Set<RowKey> changed = new LinkedHashSet<>();
@@ -50,6 +53,10 @@ final class Tables {
     /** Ids of holders and leases are never reused, so a late report cannot reach a newer one. */
     long newId() {
         return nextId++;
+    }
+
+    boolean isOnHold() {
+        return holdUntilNanos != 0;
     }
 
     long accountCount() {
@@ -195,7 +202,7 @@ final class Tables {
     }
 
     void drainChanges(Consumer<Row> put, Consumer<RowKey> delete) {
-        put.accept(new Row.LedgerRow(identity, epoch, nowNanos, nextId));
+        put.accept(new Row.LedgerRow(identity, epoch, nowNanos, nextId, holdUntilNanos));
         for (RowKey key : changed) {
             Row row = current(key);
             if (row == null) {
@@ -224,6 +231,7 @@ final class Tables {
             epoch = ledger.epoch();
             nowNanos = ledger.ledgerNanos();
             nextId = ledger.nextId();
+            holdUntilNanos = ledger.holdUntilNanos();
         } else if (row instanceof Row.PolicyRow policy) {
             books.put(policy.current().policy().id(), new Book(policy));
         } else if (row instanceof Row.HolderRow holder) {

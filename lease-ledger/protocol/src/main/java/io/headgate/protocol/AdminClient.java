@@ -26,12 +26,17 @@ import io.headgate.protocol.AdminRequests.NewToken;
 import io.headgate.protocol.AdminRequests.Stage;
 import io.headgate.protocol.AdminRequests.Target;
 import io.headgate.protocol.AdminService.Nothing;
+import io.headgate.protocol.ClusterCalls.Comparison;
+import io.headgate.protocol.ClusterCalls.Membership;
+import io.headgate.protocol.ClusterCalls.NewMember;
+import io.headgate.protocol.ClusterCalls.Transfer;
 import java.net.ConnectException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -47,6 +52,9 @@ public final class AdminClient implements AutoCloseable {
     private static final long FIRST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private static final Duration LARGE_APPLY_TIMEOUT = Duration.ofMinutes(1);
+    /** The leader gives up on a change of members, or on a comparison, sooner than this. */
+    private static final Duration SLOW_CALL_PATIENCE = Duration.ofSeconds(30);
+
     private static final long PAUSE_BETWEEN_ROUNDS_MILLIS = 50;
 
     private final List<Endpoint> coordinators;
@@ -153,6 +161,35 @@ public final class AdminClient implements AutoCloseable {
         return new Call<>(AdminService.CLUSTER_STATUS, new Nothing()).read(status -> status.leader() != null);
     }
 
+    /** Returns once it votes. It must be running, and waiting to join. */
+    public Membership addMember(String id, Endpoint address, String reason) {
+        return slow(AdminService.ADD_MEMBER, new NewMember(id, address.toString(), reason))
+                .change();
+    }
+
+    public Membership removeMember(String id, String reason) {
+        return slow(AdminService.REMOVE_MEMBER, new Target(id, reason)).change();
+    }
+
+    /** {@code to} is empty for the follower that is most up to date. */
+    public Membership transferLeader(String to, String reason) {
+        String from = Objects.requireNonNullElse(clusterStatus().leader(), "");
+        return slow(AdminService.TRANSFER_LEADER, new Transfer(from, to, reason))
+                .change();
+    }
+
+    public Comparison compareReplicas() {
+        return slow(AdminService.COMPARE_REPLICAS, new Nothing()).read(reply -> true);
+    }
+
+    /** A quick call first finds an address that answers, so that a silent one does not use up the long wait. */
+    private <Q, A> Call<Q, A> slow(Rpc<Q, A> rpc, Q request) {
+        read(AdminService.GET_IDENTITY, new Nothing());
+        Call<Q, A> call = new Call<>(rpc, request);
+        call.leastAttemptNanos = SLOW_CALL_PATIENCE.toNanos();
+        return call;
+    }
+
     @Override
     public void close() {
         channels.forEach(ManagedChannel::shutdownNow);
@@ -165,6 +202,7 @@ public final class AdminClient implements AutoCloseable {
         private final Map<Endpoint, String> failures = new LinkedHashMap<>();
         private long timeoutNanos = timeout.toNanos();
         private long patienceNanos = channels.size() == 1 ? timeoutNanos : FIRST_PATIENCE_NANOS;
+        private long leastAttemptNanos;
         private boolean mayHaveTakenEffect;
 
         Call(Rpc<Q, A> rpc, Q request) {
@@ -195,7 +233,8 @@ public final class AdminClient implements AutoCloseable {
             A best = null;
             for (int tried = 0; tried == 0 || deadline - System.nanoTime() > 0; tried++) {
                 int index = (first + tried) % channels.size();
-                A reply = attempt(index, Math.min(patienceNanos, deadline - System.nanoTime()));
+                A reply = attempt(
+                        index, Math.max(leastAttemptNanos, Math.min(patienceNanos, deadline - System.nanoTime())));
                 if (reply != null && isFinal.test(reply)) {
                     lastAnswered = index;
                     return reply;

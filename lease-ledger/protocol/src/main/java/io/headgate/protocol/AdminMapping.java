@@ -15,6 +15,7 @@ final class AdminMapping {
     static AdminWire.ClusterStatus statusToWire(ClusterStatus status) {
         AdminWire.ClusterStatus.Builder wire = AdminWire.ClusterStatus.newBuilder()
                 .setEpoch(status.epoch())
+                .setHoldNanos(status.holdNanos())
                 .addAllMembers(each(status.members(), AdminMapping::memberToWire))
                 .addAllAgents(each(status.agents(), AdminMapping::agentToWire));
         if (status.leader() != null) {
@@ -28,7 +29,8 @@ final class AdminMapping {
                 status.hasLeader() ? status.getLeader() : null,
                 status.getEpoch(),
                 each(status.getMembersList(), AdminMapping::memberFromWire),
-                each(status.getAgentsList(), AdminMapping::agentFromWire));
+                each(status.getAgentsList(), AdminMapping::agentFromWire),
+                status.getHoldNanos());
     }
 
     private static AdminWire.Member memberToWire(ClusterStatus.Member member) {

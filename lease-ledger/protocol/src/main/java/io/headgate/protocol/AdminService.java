@@ -24,6 +24,13 @@ import io.headgate.protocol.AdminRequests.NewToken;
 import io.headgate.protocol.AdminRequests.Rollback;
 import io.headgate.protocol.AdminRequests.Stage;
 import io.headgate.protocol.AdminRequests.Target;
+import io.headgate.protocol.ClusterCalls.BackupCursor;
+import io.headgate.protocol.ClusterCalls.BackupHead;
+import io.headgate.protocol.ClusterCalls.BackupPage;
+import io.headgate.protocol.ClusterCalls.Comparison;
+import io.headgate.protocol.ClusterCalls.Membership;
+import io.headgate.protocol.ClusterCalls.NewMember;
+import io.headgate.protocol.ClusterCalls.Transfer;
 import io.headgate.protocol.wire.AdminWire;
 import io.headgate.protocol.wire.ControlWire;
 import io.headgate.protocol.wire.LeasesWire;
@@ -47,7 +54,7 @@ public final class AdminService {
     /** A digest is the same size under any secret. */
     private static final KeyDigest ANY_SECRET = new KeyDigest(0, 0);
 
-    private static final Codec<Nothing> NOTHING = new Codec<Nothing>(
+    static final Codec<Nothing> NOTHING = new Codec<Nothing>(
             "message",
             AdminWire.Nothing::parseFrom,
             nothing -> AdminWire.Nothing.getDefaultInstance(),
@@ -63,6 +70,8 @@ public final class AdminService {
             ByName.codec("listing", AdminWire.Listing.getDefaultInstance(), Listing.class);
     private static final Codec<ApplyReport> APPLY_REPORT =
             ByName.codec("apply report", AdminWire.ApplyReport.getDefaultInstance(), ApplyReport.class);
+    private static final Codec<Membership> MEMBERSHIP =
+            ByName.codec("membership", AdminWire.Membership.getDefaultInstance(), Membership.class);
     private static final Codec<Block> BLOCK =
             ByName.codec("block", ControlWire.Block.getDefaultInstance(), Block.class);
 
@@ -148,6 +157,26 @@ public final class AdminService {
                     AdminWire.ClusterStatus::parseFrom,
                     AdminMapping::statusToWire,
                     AdminMapping::statusFromWire));
+
+    public static final Rpc<NewMember, Membership> ADD_MEMBER = unary(
+            "AddMember",
+            ByName.codec("new member", AdminWire.NewMember.getDefaultInstance(), NewMember.class),
+            MEMBERSHIP);
+    public static final Rpc<Target, Membership> REMOVE_MEMBER = unary("RemoveMember", TARGET, MEMBERSHIP);
+    public static final Rpc<Transfer, Membership> TRANSFER_LEADER = unary(
+            "TransferLeader",
+            ByName.codec("transfer", AdminWire.Transfer.getDefaultInstance(), Transfer.class),
+            MEMBERSHIP);
+    public static final Rpc<Nothing, Comparison> COMPARE_REPLICAS = unary(
+            "CompareReplicas",
+            NOTHING,
+            ByName.codec("comparison", AdminWire.Comparison.getDefaultInstance(), Comparison.class));
+    public static final Rpc<Target, BackupHead> BEGIN_BACKUP = unary(
+            "BeginBackup", TARGET, ByName.codec("backup", AdminWire.BackupHead.getDefaultInstance(), BackupHead.class));
+    public static final Rpc<BackupCursor, BackupPage> READ_BACKUP = unary(
+            "ReadBackup",
+            ByName.codec("cursor", AdminWire.BackupCursor.getDefaultInstance(), BackupCursor.class),
+            ByName.codec("page", AdminWire.BackupPage.getDefaultInstance(), BackupPage.class));
 
     private AdminService() {}
 

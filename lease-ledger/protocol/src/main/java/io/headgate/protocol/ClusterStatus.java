@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
  * The cluster as its leader sees it.
  *
  * @param leader null if no coordinator knows one. This is then one coordinator's own view, with no agents
+ * @param holdNanos for how much longer a restored cluster grants nothing, or zero
  */
-public record ClusterStatus(@Nullable String leader, long epoch, List<Member> members, List<AgentView> agents) {
+public record ClusterStatus(
+        @Nullable String leader, long epoch, List<Member> members, List<AgentView> agents, long holdNanos) {
     /**
      * One coordinator.
      *

@@ -89,6 +89,8 @@ final class EntryMapping {
             case LIFT_BLOCK -> ByName.fromWire(move.getLiftBlock(), Move.LiftBlock.class);
             case CREATE_TOKEN -> ByName.fromWire(move.getCreateToken(), Move.CreateToken.class);
             case REVOKE_TOKEN -> ByName.fromWire(move.getRevokeToken(), Move.RevokeToken.class);
+            case NOTE -> ByName.fromWire(move.getNote(), Move.Note.class);
+            case COMPARE -> ByName.fromWire(move.getCompare(), Move.Compare.class);
             case JOIN -> {
                 LedgerWire.Move.Join join = move.getJoin();
                 yield new Move.Join(join.getNonce(), join.getRegion(), join.getName(), join.getSentAtNanos());

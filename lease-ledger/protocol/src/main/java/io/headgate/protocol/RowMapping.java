@@ -16,7 +16,8 @@ final class RowMapping {
             wire.getLedgerBuilder()
                     .setEpoch(ledger.epoch())
                     .setLedgerNanos(ledger.ledgerNanos())
-                    .setNextId(ledger.nextId());
+                    .setNextId(ledger.nextId())
+                    .setHoldUntilNanos(ledger.holdUntilNanos());
             if (ledger.identity() != null) {
                 wire.getLedgerBuilder().setIdentity(EntryMapping.identityToWire(ledger.identity()));
             }
@@ -65,7 +66,8 @@ final class RowMapping {
                         ledger.hasIdentity() ? EntryMapping.identityFromWire(ledger.getIdentity()) : null,
                         ledger.getEpoch(),
                         ledger.getLedgerNanos(),
-                        ledger.getNextId());
+                        ledger.getNextId(),
+                        ledger.getHoldUntilNanos());
             }
             case POLICY -> {
                 LedgerWire.PolicyRow policy = row.getPolicy();

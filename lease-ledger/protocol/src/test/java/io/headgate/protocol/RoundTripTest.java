@@ -28,6 +28,11 @@ import io.headgate.model.view.Page;
 import io.headgate.model.view.PolicyHistory;
 import io.headgate.model.view.PolicyStatus;
 import io.headgate.model.view.Verification;
+import io.headgate.protocol.ClusterCalls.BackupHead;
+import io.headgate.protocol.ClusterCalls.Comparison;
+import io.headgate.protocol.ClusterCalls.Membership;
+import io.headgate.protocol.ClusterCalls.NewMember;
+import io.headgate.protocol.ClusterCalls.Transfer;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
@@ -81,6 +86,12 @@ class RoundTripTest {
         survives(AdminService.SHOW_LEDGER.reply(), LedgerView.class, Function.identity());
         survives(AdminService.VERIFY_LEDGER.reply(), Verification.class, Function.identity());
         survives(AdminService.CLUSTER_STATUS.reply(), ClusterStatus.class, Function.identity());
+        survives(AdminService.ADD_MEMBER.request(), NewMember.class, Function.identity());
+        survives(AdminService.ADD_MEMBER.reply(), Membership.class, Function.identity());
+        survives(AdminService.TRANSFER_LEADER.request(), Transfer.class, Function.identity());
+        survives(AdminService.COMPARE_REPLICAS.reply(), Comparison.class, Function.identity());
+        survives(AdminService.BEGIN_BACKUP.reply(), BackupHead.class, Function.identity());
+        survives(PeerReport.RPC.reply(), PeerReport.class, Function.identity());
     }
 
     @Test

@@ -29,6 +29,7 @@ import io.headgate.model.view.AuditQuery;
 import io.headgate.policyfile.Durations;
 import io.headgate.policyfile.PolicyFile;
 import io.headgate.policyfile.PolicyWriter;
+import io.headgate.protocol.AdminException;
 import io.headgate.protocol.AdminRequests.Apply;
 import io.headgate.protocol.AdminRequests.Listing;
 import io.headgate.protocol.AdminRequests.NewBlock;
@@ -38,6 +39,9 @@ import io.headgate.protocol.AdminRequests.Stage;
 import io.headgate.protocol.AdminRequests.Target;
 import io.headgate.protocol.AdminService;
 import io.headgate.protocol.AdminService.Nothing;
+import io.headgate.protocol.ClusterCalls.Membership;
+import io.headgate.protocol.ClusterCalls.NewMember;
+import io.headgate.protocol.ClusterCalls.Transfer;
 import io.headgate.protocol.LedgerQuery;
 import io.headgate.protocol.Rpc;
 import io.netty.handler.codec.http.HttpMethod;
@@ -46,6 +50,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -55,6 +60,8 @@ import java.util.stream.Stream;
 final class Endpoints {
     private static final int DEFAULT_LIMIT = 1_000;
     private static final int DEFAULT_ACCOUNTS = 100;
+    private static final long HANDOVER_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long RETRY_MILLIS = 50;
     private static final List<String> NONE = List.of();
     private static final List<String> PAGED = List.of("after", "limit");
     private static final List<String> REASON = List.of("reason");
@@ -144,11 +151,14 @@ final class Endpoints {
                         NONE,
                         in -> ask(in, AdminService.GET_IDENTITY, new Nothing(), TokenJson::identity)),
                 plain(GET, "/v1/ledger", List.of("policy", "key", "max_accounts"), this::showLedger),
+                plain(GET, "/v1/ledger/verify", NONE, this::verify),
+                plain(PUT, "/v1/cluster/members/{id}", List.of("address", "reason"), this::addMember),
                 plain(
-                        GET,
-                        "/v1/ledger/verify",
-                        NONE,
-                        in -> ask(in, AdminService.VERIFY_LEDGER, new Nothing(), LedgerJson::of)),
+                        DELETE,
+                        "/v1/cluster/members/{id}",
+                        REASON,
+                        in -> change(in, AdminService.REMOVE_MEMBER, target(in))),
+                plain(POST, "/v1/cluster/transfer-leader", List.of("to", "reason"), this::transferLeader),
                 plain(
                         GET,
                         "/v1/cluster",
@@ -254,6 +264,48 @@ final class Endpoints {
                 in.texts("key"),
                 in.optional("max_accounts", Arguments::count).orElse(DEFAULT_ACCOUNTS));
         return ask(in, AdminService.SHOW_LEDGER, query, LedgerJson::of);
+    }
+
+    private CompletableFuture<Reply> verify(Arguments in) {
+        return gateway.call(AdminService.VERIFY_LEDGER, in.credential, new Nothing())
+                .thenComposeAsync(sums -> ask(
+                        in,
+                        AdminService.COMPARE_REPLICAS,
+                        new Nothing(),
+                        replicas -> ClusterJson.of(sums, replicas, false)));
+    }
+
+    private CompletableFuture<Reply> addMember(Arguments in) {
+        return change(
+                in,
+                AdminService.ADD_MEMBER,
+                new NewMember(in.path("id"), in.required("address", Function.identity()), in.text("reason")));
+    }
+
+    private CompletableFuture<Reply> transferLeader(Arguments in) {
+        String to = in.text("to");
+        String reason = in.text("reason");
+        return gateway.call(AdminService.CLUSTER_STATUS, in.credential, new Nothing())
+                .thenComposeAsync(status -> change(
+                        in,
+                        AdminService.TRANSFER_LEADER,
+                        new Transfer(Objects.requireNonNullElse(status.leader(), ""), to, reason)));
+    }
+
+    private <Q> CompletableFuture<Reply> change(Arguments in, Rpc<Q, Membership> rpc, Q request) {
+        return change(in, rpc, request, System.nanoTime() + HANDOVER_NANOS);
+    }
+
+    /** The change itself may move the leadership, which cuts the call short. The next leader then finishes it. */
+    private <Q> CompletableFuture<Reply> change(Arguments in, Rpc<Q, Membership> rpc, Q request, long deadlineNanos) {
+        return ask(in, rpc, request, ClusterJson::of)
+                .exceptionallyComposeAsync(
+                        failure -> failure.getCause() instanceof AdminException refusal
+                                        && refusal.kind() == AdminException.Kind.UNAVAILABLE
+                                        && System.nanoTime() - deadlineNanos < 0
+                                ? change(in, rpc, request, deadlineNanos)
+                                : CompletableFuture.failedFuture(failure),
+                        CompletableFuture.delayedExecutor(RETRY_MILLIS, TimeUnit.MILLISECONDS));
     }
 
     private CompletableFuture<Reply> act(

@@ -1,11 +1,15 @@
 package io.headgate.coordinator.raft;
 
 import io.headgate.coordinator.storage.DataFolder;
+import io.headgate.coordinator.storage.LogRecord;
 import io.headgate.coordinator.storage.RowStore;
 import io.headgate.coordinator.storage.Snapshots;
 import io.headgate.core.Ledger;
+import io.headgate.model.log.Entry;
+import io.headgate.model.log.Move;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -39,6 +43,11 @@ final class LedgerStateMachine extends BaseStateMachine {
     /** Spreads the writes out, so that a snapshot finds little left to do. */
     private static final int ENTRIES_PER_WRITE = 64;
 
+    /** The rows as of one entry. */
+    record Moment(long index, CompletableFuture<RowStore.View> rows) {}
+
+    final Digests digests;
+
     private final Replica replica;
     private final DataFolder folder;
     private final ClientId proposer;
@@ -64,7 +73,15 @@ final class LedgerStateMachine extends BaseStateMachine {
         this.proposer = proposer;
         this.onRoleChange = onRoleChange;
         this.halt = halt;
+        this.digests = new Digests(halt);
         this.onLogFailure = onLogFailure;
+    }
+
+    /** Null once the node has stopped or halted. */
+    synchronized @Nullable Moment moment() {
+        return rows != null && attempt(this::writeChanges)
+                ? new Moment(getLastAppliedTermIndex().getIndex(), rows.view())
+                : null;
     }
 
     long bytesSinceSnapshot() {
@@ -153,10 +170,20 @@ final class LedgerStateMachine extends BaseStateMachine {
     private void apply(LogEntryProto logged) throws IOException {
         StateMachineLogEntryProto content = logged.getStateMachineLogEntry();
         long callId = proposer.toByteString().equals(content.getClientId()) ? content.getCallId() : Replica.NONE;
-        replica.apply(LogRecord.decode(content.getLogData(), logged.getIndex()), logged.getTerm(), callId);
+        Entry entry = LogRecord.decode(content.getLogData(), logged.getIndex());
+        replica.apply(entry, logged.getTerm(), callId);
         updateLastAppliedTermIndex(logged.getTerm(), logged.getIndex());
         bytesSinceSnapshot.addAndGet(logged.getSerializedSize());
         bindFolder();
+        for (Move move : entry == null ? List.<Move>of() : entry.moves()) {
+            if (move instanceof Move.Compare compare) {
+                writeChanges();
+                digests.begin(
+                        compare.id(),
+                        logged.getIndex(),
+                        Objects.requireNonNull(rows).view());
+            }
+        }
         if (++entriesSinceWrite >= ENTRIES_PER_WRITE) {
             writeChanges();
         }
@@ -185,7 +212,7 @@ final class LedgerStateMachine extends BaseStateMachine {
     }
 
     private void bindFolder() throws IOException {
-        String cluster = bound ? null : replica.readLocal(ClusterCheck::clusterOf);
+        String cluster = bound ? null : replica.readLocal(DataFolder::clusterOf);
         if (cluster != null) {
             folder.bindTo(cluster);
             bound = true;

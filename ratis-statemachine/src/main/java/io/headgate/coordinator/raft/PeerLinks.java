@@ -7,6 +7,7 @@ import org.apache.ratis.grpc.GrpcConfigKeys;
 import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.grpc.GrpcUtil;
 import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
+import org.apache.ratis.thirdparty.io.grpc.netty.NettyServerBuilder;
 import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslContext;
 import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslProvider;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,12 @@ public final class PeerLinks {
     public NettyChannelBuilder channelTo(Endpoint peer) {
         NettyChannelBuilder channel = NettyChannelBuilder.forAddress(peer.host(), peer.port());
         return context == null ? channel.usePlaintext() : channel.sslContext(context);
+    }
+
+    /** For the time before Ratis opens the port. */
+    NettyServerBuilder serverOn(Endpoint address) {
+        NettyServerBuilder server = NettyServerBuilder.forAddress(address.socketAddress());
+        return config == null ? server : server.sslContext(GrpcUtil.buildSslContextForServer(config));
     }
 
     void configure(Parameters ratis) {

@@ -1,5 +1,6 @@
 package io.headgate.coordinator.raft;
 
+import io.headgate.coordinator.storage.RaftFiles;
 import io.headgate.model.Endpoint;
 import io.headgate.tls.Tls;
 import java.nio.file.Path;
@@ -7,11 +8,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.grpc.GrpcConfigKeys;
-import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.server.RaftServerConfigKeys;
@@ -22,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one node runs Ratis.
  *
- * @param peers the Raft address of each member, as this node dials it
+ * @param peers Raft addresses, as this node dials them. On a first start they are also the cluster's members
+ * @param joins whether this node must never found a cluster
+ * @param foundingGrace how long a majority on blank folders waits for the other members before it founds one
  * @param tls null if the members talk in the clear
  * @param snapshotEveryEntries a snapshot is taken after this many entries or this many bytes, whichever comes first
  * @param logSegmentBytes the log is cached and purged in files of this size
@@ -30,12 +31,15 @@ import org.jspecify.annotations.Nullable;
 public record RaftSettings(
         String id,
         Map<String, Endpoint> peers,
+        boolean joins,
+        Duration foundingGrace,
         @Nullable Tls tls,
         long snapshotEveryEntries,
         long snapshotEveryBytes,
         long logSegmentBytes) {
-    /** Ratis refuses a larger entry, and then forces an election. */
-    private static final int MAX_ENTRY_BYTES = 4 << 20;
+    public static final int MAX_MEMBERS = 5;
+
+    private static final int MAX_ENTRY_BYTES = RaftFiles.MAX_ENTRY_BYTES;
 
     /** Leaves room for what Ratis wraps around a record. */
     static final int MAX_RECORD_BYTES = MAX_ENTRY_BYTES - 1024;
@@ -45,8 +49,10 @@ public record RaftSettings(
 
     static final Duration MAX_ELECTION_TIMEOUT = Duration.ofSeconds(1);
 
-    /** It names a folder on disk, so it never changes. */
-    static final RaftGroupId GROUP = RaftGroupId.valueOf(UUID.fromString("68656164-6761-7465-0000-000000000001"));
+    static final RaftGroupId GROUP = RaftGroupId.valueOf(RaftFiles.GROUP);
+
+    /** How long a new member may be silent while it is sent the ledger. */
+    private static final Duration JOINER_SILENCE = Duration.ofSeconds(10);
 
     private static final int CACHED_SEGMENTS = 2;
     private static final int SNAPSHOT_CHUNK_BYTES = 128 << 10;
@@ -57,23 +63,21 @@ public record RaftSettings(
         return Objects.requireNonNull(peers.get(id));
     }
 
-    /** Ratis dials the first address that it learns for a member, so these win over those in the log. */
-    RaftGroup group() {
-        return RaftGroup.valueOf(
-                GROUP,
-                peers.entrySet().stream()
-                        .map(peer -> RaftPeer.newBuilder()
-                                .setId(peer.getKey())
-                                .setAddress(peer.getValue().toString())
-                                .build())
-                        .toList());
+    static List<RaftPeer> raftPeers(Map<String, Endpoint> addresses) {
+        return addresses.entrySet().stream()
+                .map(peer -> RaftPeer.newBuilder()
+                        .setId(peer.getKey())
+                        .setAddress(peer.getValue().toString())
+                        .build())
+                .toList();
     }
 
-    RaftProperties properties(Path folder) {
+    /** A node that is {@code alone} need not wait for a leader before it elects itself. */
+    RaftProperties properties(Path folder, boolean alone) {
         RaftProperties properties = new RaftProperties();
         RaftServerConfigKeys.setStorageDir(properties, List.of(folder.toFile()));
         setNetwork(properties);
-        setElections(properties);
+        setElections(properties, alone);
         setLog(properties);
         return properties;
     }
@@ -96,10 +100,11 @@ public record RaftSettings(
         RaftServerConfigKeys.RetryCache.setExpiryTime(properties, time(Duration.ofSeconds(1)));
     }
 
-    private void setElections(RaftProperties properties) {
+    private void setElections(RaftProperties properties, boolean alone) {
         RaftServerConfigKeys.Rpc.setTimeoutMin(properties, time(MIN_ELECTION_TIMEOUT));
         RaftServerConfigKeys.Rpc.setTimeoutMax(properties, time(MAX_ELECTION_TIMEOUT));
-        if (peers.size() == 1) {
+        RaftServerConfigKeys.setStagingTimeout(properties, time(JOINER_SILENCE));
+        if (alone) {
             RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, time(Duration.ofMillis(10)));
             RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, time(Duration.ofMillis(20)));
         }

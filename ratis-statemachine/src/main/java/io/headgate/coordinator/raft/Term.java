@@ -43,6 +43,7 @@ public final class Term {
     private final Set<AgentLink> links = new HashSet<>();
     private final Set<Consumer<Throwable>> calls = new HashSet<>();
     private volatile boolean ended;
+    private boolean onHold;
 
     /** The ledger must hold every entry that precedes this term's. */
     Term(Object lock, Ledger ledger, long epoch) {
@@ -54,6 +55,12 @@ public final class Term {
                 new ClusterIdentity(random.nextLong() | 1, new KeyDigest(random.nextLong(), random.nextLong()));
         this.leader = new Leader(ledger, epoch, identity, System.nanoTime());
         LOG.info("leading in epoch {}", epoch);
+        onHold = ledger.holdNanos() > 0;
+        if (onHold) {
+            LOG.warn(
+                    "granting nothing for {} s: this cluster was restored from a backup, and agents may still hold leases of the old one",
+                    Math.round(Math.ceil(ledger.holdNanos() / 1e9)));
+        }
     }
 
     public long epoch() {
@@ -161,7 +168,13 @@ public final class Term {
     }
 
     void applied(List<Outcome> outcomes) {
-        step(() -> leader.applied(outcomes, System.nanoTime()));
+        step(() -> {
+            leader.applied(outcomes, System.nanoTime());
+            if (onHold && ledger.holdNanos() == 0) {
+                onHold = false;
+                LOG.info("the leases of the old cluster have lapsed: granting again, from empty buckets");
+            }
+        });
     }
 
     void end(String reason) {

@@ -26,7 +26,6 @@ import io.headgate.protocol.AdminRequests.NewToken;
 import io.headgate.protocol.AdminRequests.Target;
 import io.headgate.protocol.AdminService;
 import io.headgate.protocol.AdminService.Nothing;
-import io.headgate.protocol.ClusterStatus;
 import io.headgate.protocol.LedgerQuery;
 import io.headgate.protocol.Rpc;
 import java.util.List;
@@ -77,7 +76,13 @@ final class AdminOperations {
                     (caller, nothing) -> CompletableFuture.completedFuture(caller.identity)),
             new Operation<>(AdminService.SHOW_LEDGER, READ, AdminOperations::showLedger),
             new Operation<>(AdminService.VERIFY_LEDGER, READ, (caller, nothing) -> caller.read(Inspector::verify)),
-            new Operation<>(AdminService.CLUSTER_STATUS, READ, (caller, nothing) -> clusterStatus(caller)));
+            new Operation<>(AdminService.CLUSTER_STATUS, READ, ClusterOperations::status),
+            new Operation<>(AdminService.COMPARE_REPLICAS, READ, ClusterOperations::compare),
+            new Operation<>(AdminService.ADD_MEMBER, ADMINISTER, ClusterOperations::add),
+            new Operation<>(AdminService.REMOVE_MEMBER, ADMINISTER, ClusterOperations::remove),
+            new Operation<>(AdminService.TRANSFER_LEADER, ADMINISTER, ClusterOperations::transfer),
+            new Operation<>(AdminService.BEGIN_BACKUP, ADMINISTER, ClusterOperations::beginBackup),
+            new Operation<>(AdminService.READ_BACKUP, ADMINISTER, ClusterOperations::readBackup));
 
     private AdminOperations() {}
 
@@ -99,7 +104,7 @@ final class AdminOperations {
         List<AuditRecord.Operation> known = List.of(AuditRecord.Operation.values());
         require(
                 known.stream().anyMatch(query::includes),
-                "the action must be policy, block, token or one of "
+                "the action must be policy, block, token, cluster or one of "
                         + known.stream().map(AuditRecord.Operation::spelling).collect(Collectors.joining(", ")));
         return caller.read(ledger -> Archive.audit(ledger, query));
     }
@@ -133,11 +138,6 @@ final class AdminOperations {
             }
             return view;
         });
-    }
-
-    private static CompletableFuture<ClusterStatus> clusterStatus(Caller caller) {
-        return caller.read(ledger ->
-                new ClusterStatus(caller.node.id(), caller.term.epoch(), caller.node.members(), caller.term.agents()));
     }
 
     private static long accountKey(Ledger ledger, String policyId, List<String> values) {

@@ -3,16 +3,11 @@ package io.headgate.coordinator.rpc;
 import io.headgate.model.access.Credential;
 import io.headgate.protocol.AdminException;
 import io.headgate.protocol.Rpc;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
-import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
 import org.apache.ratis.thirdparty.io.grpc.ServerCall;
 import org.apache.ratis.thirdparty.io.grpc.Status;
 
-/** Calls are served as bytes: a follower then forwards without decoding, and a malformed message gets a clear error. */
+/** How calls are refused. */
 final class Calls {
     static final String NO_LEADER =
             "no leader: an election is under way, or a majority of the coordinators is out of reach";
@@ -20,30 +15,7 @@ final class Calls {
     private static final Metadata.Key<String> NOT_STARTED =
             Metadata.Key.of(Rpc.NOT_STARTED.name(), Metadata.ASCII_STRING_MARSHALLER);
 
-    private static final MethodDescriptor.Marshaller<byte[]> BYTES = new MethodDescriptor.Marshaller<>() {
-        @Override
-        public InputStream stream(byte[] message) {
-            return new ByteArrayInputStream(message);
-        }
-
-        @Override
-        public byte[] parse(InputStream message) {
-            try {
-                return message.readAllBytes();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
-    };
-
     private Calls() {}
-
-    static MethodDescriptor<byte[], byte[]> method(Rpc<?, ?> rpc) {
-        return MethodDescriptor.newBuilder(BYTES, BYTES)
-                .setFullMethodName(rpc.name())
-                .setType(MethodDescriptor.MethodType.valueOf(rpc.type().name()))
-                .build();
-    }
 
     /** Turns a call away, and tells the caller that it is safe to try another coordinator. */
     static ServerCall.Listener<byte[]> refuse(ServerCall<byte[], byte[]> call, String reason) {

@@ -1,12 +1,12 @@
 package io.headgate.coordinator.rpc;
 
 import io.headgate.coordinator.raft.RaftNode;
+import io.headgate.coordinator.raft.RawMethod;
 import io.headgate.model.Endpoint;
 import io.headgate.model.access.Credential;
 import io.headgate.protocol.AdminException;
 import io.headgate.protocol.LeaseService;
 import io.headgate.protocol.Rpc;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,9 +18,7 @@ import org.apache.ratis.thirdparty.io.grpc.ClientInterceptors;
 import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
 import org.apache.ratis.thirdparty.io.grpc.ServerCall;
 import org.apache.ratis.thirdparty.io.grpc.Status;
-import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
 import org.apache.ratis.thirdparty.io.grpc.stub.MetadataUtils;
-import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,14 +35,14 @@ final class Forwarder implements AutoCloseable {
     private record Route(String leader, ManagedChannel channel, Set<Relay> relays) {}
 
     private final RaftNode node;
-    private final Map<String, Endpoint> peers;
+
     private final Executor executor;
     private @Nullable Route route;
     private boolean closed;
 
-    Forwarder(RaftNode node, Map<String, Endpoint> peers, Executor executor) {
+    Forwarder(RaftNode node, Executor executor) {
         this.node = node;
-        this.peers = peers;
+
         this.executor = executor;
     }
 
@@ -57,7 +55,7 @@ final class Forwarder implements AutoCloseable {
             route.channel().shutdownNow();
             route = null;
         }
-        Endpoint address = leader == null ? null : peers.get(leader);
+        Endpoint address = leader == null ? null : node.addressOf(leader);
         if (route == null && leader != null && address != null) {
             LOG.info("following {} in epoch {}", leader, node.epoch());
             ManagedChannel channel = node.links()
@@ -93,23 +91,10 @@ final class Forwarder implements AutoCloseable {
         Channel vouched = ClientInterceptors.intercept(
                 route.channel(), MetadataUtils.newAttachHeadersInterceptor(Vouching.headersFor(credential)));
         CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(ANSWER_SECONDS, TimeUnit.SECONDS);
-        CompletableFuture<byte[]> reply = new CompletableFuture<>();
-        ClientCalls.asyncUnaryCall(vouched.newCall(Calls.method(rpc), options), request, new StreamObserver<>() {
-            @Override
-            public void onNext(byte[] bytes) {
-                reply.complete(bytes);
-            }
-
-            @Override
-            public void onError(Throwable failure) {
-                Status status = Calls.fromLeader(Status.fromThrowable(failure));
-                reply.completeExceptionally(Calls.failure(status));
-            }
-
-            @Override
-            public void onCompleted() {}
-        });
-        return reply;
+        return RawMethod.call(vouched.newCall(RawMethod.of(rpc), options), request)
+                .exceptionally(failure -> {
+                    throw Calls.failure(Calls.fromLeader(Status.fromThrowable(failure)));
+                });
     }
 
     @Override

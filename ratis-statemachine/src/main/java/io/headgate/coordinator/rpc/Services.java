@@ -1,6 +1,7 @@
 package io.headgate.coordinator.rpc;
 
 import io.headgate.coordinator.raft.RaftNode;
+import io.headgate.coordinator.raft.RawMethod;
 import io.headgate.coordinator.raft.Term;
 import io.headgate.model.Endpoint;
 import io.headgate.model.access.Credential;
@@ -90,12 +91,12 @@ public final class Services implements AdminGateway, AutoCloseable {
 
     private @Nullable Server server;
 
-    public Services(RaftNode node, Map<String, Endpoint> peers, CallCaps caps, MeterRegistry registry) {
+    public Services(RaftNode node, CallCaps caps, MeterRegistry registry) {
         this.node = node;
         this.caps = caps;
         streams = new Seats(caps.maxStreams(), "agent streams");
         adminCalls = new Seats(caps.maxAdminCalls(), "admin calls at once");
-        forwarder = new Forwarder(node, peers, executor);
+        forwarder = new Forwarder(node, executor);
         Gauge.builder("headgate.coordinator.streams", streams, Seats::taken)
                 .description("Agent streams that this node serves or forwards")
                 .register(registry);
@@ -177,7 +178,7 @@ public final class Services implements AdminGateway, AutoCloseable {
             Elsewhere unlessLeading) {
         Map<String, ServerServiceDefinition.Builder> services = new HashMap<>();
         for (Method method : methods()) {
-            MethodDescriptor<byte[], byte[]> descriptor = Calls.method(method.rpc());
+            MethodDescriptor<byte[], byte[]> descriptor = RawMethod.of(method.rpc());
             services.computeIfAbsent(descriptor.getServiceName(), ServerServiceDefinition::builder)
                     .addMethod(
                             descriptor,
@@ -234,7 +235,9 @@ public final class Services implements AdminGateway, AutoCloseable {
 
     /** An operator needs the cluster's status most when there is no leader to give it. */
     private boolean answersAlone(Rpc<?, ?> rpc) {
-        return rpc.equals(AdminService.CLUSTER_STATUS) && node.leader() == null;
+        return rpc.equals(AdminService.CLUSTER_STATUS)
+                && node.leader() == null
+                && !node.members().isEmpty();
     }
 
     private CompletableFuture<ClusterStatus> ownStatus(Credential credential) {
@@ -245,6 +248,6 @@ public final class Services implements AdminGateway, AutoCloseable {
             throw new AdminException(
                     AdminException.Kind.FORBIDDEN, "only an admin, viewer or owner may see the cluster");
         }
-        return CompletableFuture.completedFuture(new ClusterStatus(null, node.epoch(), node.members(), List.of()));
+        return CompletableFuture.completedFuture(new ClusterStatus(null, node.epoch(), node.members(), List.of(), 0));
     }
 }

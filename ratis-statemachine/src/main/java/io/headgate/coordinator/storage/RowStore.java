@@ -1,7 +1,9 @@
 package io.headgate.coordinator.storage;
 
+import com.google.protobuf.ByteString;
 import io.headgate.model.log.Row;
 import io.headgate.model.log.RowKey;
+import io.headgate.protocol.ClusterCalls.BackupPage;
 import io.headgate.protocol.StoredFormat;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
@@ -9,10 +11,15 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
@@ -29,6 +36,7 @@ import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.Snapshot;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
@@ -57,6 +65,9 @@ public final class RowStore implements AutoCloseable {
     private final ExecutorService writer =
             Executors.newSingleThreadExecutor(new DefaultThreadFactory("headgate-rows", true));
     private final Deque<CompletableFuture<Void>> writes = new ArrayDeque<>();
+
+    /** Guarded by this object's lock, which keeps a view's reads apart from {@link #close}. */
+    private final Set<View> views = new HashSet<>();
 
     private RowStore(Path folder, boolean create) throws RocksDBException {
         try {
@@ -106,6 +117,22 @@ public final class RowStore implements AutoCloseable {
         writes.add(CompletableFuture.runAsync(() -> writeNow(changes), writer));
     }
 
+    /** The rows as the writes so far leave them. The view lasts until it, or the store, is closed. */
+    public CompletableFuture<View> view() {
+        List<CompletableFuture<Void>> earlier = List.copyOf(writes);
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    // All are done by now, and one that failed fails the view.
+                    earlier.forEach(CompletableFuture::join);
+                    synchronized (this) {
+                        View view = new View(database.getSnapshot());
+                        views.add(view);
+                        return view;
+                    }
+                },
+                writer);
+    }
+
     private void awaitWrites(int mayRemain) throws IOException {
         try {
             while (writes.size() > mayRemain
@@ -152,6 +179,9 @@ public final class RowStore implements AutoCloseable {
         // Last in the queue, since a write to a closed database crashes the process.
         CompletableFuture.runAsync(() -> {}, writer).join();
         writer.shutdown();
+        synchronized (this) {
+            List.copyOf(views).forEach(View::close);
+        }
         database.close();
         unlogged.close();
         options.close();
@@ -175,5 +205,56 @@ public final class RowStore implements AutoCloseable {
 
     private static byte[] indexBytes(long index) {
         return ByteBuffer.allocate(Long.BYTES).putLong(index).array();
+    }
+
+    /** The rows at one moment. It copies nothing, and any thread may read it. */
+    public final class View implements RowPages, AutoCloseable {
+        private static final int PAGE_BYTES = 1 << 20;
+
+        private final Snapshot moment;
+
+        private View(Snapshot moment) {
+            this.moment = moment;
+        }
+
+        /**
+         * The rows whose keys follow {@code after}, which is empty for the first page.
+         *
+         * @throws CancellationException if the view has been closed
+         */
+        @Override
+        public BackupPage page(ByteString after) throws UnreadableException {
+            synchronized (RowStore.this) {
+                if (!views.contains(this)) {
+                    throw new CancellationException();
+                }
+                try (ReadOptions then = new ReadOptions().setSnapshot(moment).setFillCache(false);
+                        RocksIterator rows = database.newIterator(then)) {
+                    byte[] last = after.isEmpty() ? RowKeys.CHECKPOINT_INDEX : after.toByteArray();
+                    // The least key above it.
+                    rows.seek(Arrays.copyOf(last, last.length + 1));
+                    List<ByteString> page = new ArrayList<>();
+                    for (long bytes = 0; bytes < PAGE_BYTES && rows.isValid(); rows.next()) {
+                        ByteString row = ByteString.copyFrom(rows.value());
+                        page.add(row);
+                        bytes += row.size();
+                        last = rows.key();
+                    }
+                    rows.status();
+                    return new BackupPage(page, rows.isValid() ? ByteString.copyFrom(last) : ByteString.EMPTY);
+                } catch (RocksDBException e) {
+                    throw UnreadableException.damaged("the live database", String.valueOf(e.getMessage()));
+                }
+            }
+        }
+
+        @Override
+        public void close() {
+            synchronized (RowStore.this) {
+                if (views.remove(this)) {
+                    database.releaseSnapshot(moment);
+                }
+            }
+        }
     }
 }

@@ -31,20 +31,42 @@ public final class Snapshots implements StateMachineStorage {
     /** The one before the latest stays, since a follower may still be receiving it. */
     public static final int RETAINED = 2;
 
+    /** Where the log of a restored cluster starts. */
+    static final TermIndex RESTORED = TermIndex.valueOf(1, 1);
+
     private static final Pattern NAME = Pattern.compile("snapshot-([0-9]{1,18})-([0-9]{1,18})");
     private static final Pattern LOG_SEGMENT = Pattern.compile("log_(?:inprogress_)?([0-9]{1,18})(?:-[0-9]+)?");
     private static final String FORMAT_FILE = "FORMAT";
     private static final String PARTIAL = "partial";
 
-    private @Nullable RaftStorageDirectory directory;
+    private @Nullable Path group;
     private volatile @Nullable SnapshotInfo latest;
 
     @Override
     public void init(RaftStorage storage) throws IOException {
-        directory = storage.getStorageDir();
+        at(storage.getStorageDir().getRoot().toPath()).recover();
+        checkLogFollowsSnapshot();
+    }
+
+    /** Sets the Raft group's folder. */
+    Snapshots at(Path groupFolder) {
+        group = groupFolder;
+        return this;
+    }
+
+    void recover() throws IOException {
         undoInterruptedInstallation();
         Files.createDirectories(folder());
-        checkLogFollowsSnapshot();
+    }
+
+    /** The index of the newest snapshot on disk, or -1. */
+    long newestIndex() throws IOException {
+        return !Files.isDirectory(folder())
+                ? RaftLog.INVALID_LOG_INDEX
+                : newestFirst().stream()
+                        .mapToLong(TermIndex::getIndex)
+                        .findFirst()
+                        .orElse(RaftLog.INVALID_LOG_INDEX);
     }
 
     /** Finds the latest snapshot on disk, at start or after the leader has installed one. */
@@ -71,12 +93,12 @@ public final class Snapshots implements StateMachineStorage {
 
     /** Makes what the leader has sent durable. Ratis does not, and next it deletes the snapshots and log that it had. */
     public void syncReceived() throws IOException {
-        DurableFiles.syncTree(directory().getTmpDir().toPath());
+        DurableFiles.syncTree(group().resolve(RaftStorageDirectory.TMP_DIR_NAME));
     }
 
     /** Makes it durable that the received snapshot has been moved into place. */
     public void syncInstalled() throws IOException {
-        DurableFiles.sync(directory().getRoot().toPath());
+        DurableFiles.sync(group());
     }
 
     /** Takes a snapshot of a store that holds every entry up to {@code applied}, and deletes the oldest. */
@@ -115,7 +137,7 @@ public final class Snapshots implements StateMachineStorage {
 
     /** Ratis moves the old snapshots aside and then the new one in, and never looks at what a crash leaves of that. */
     private void undoInterruptedInstallation() throws IOException {
-        for (Path child : DurableFiles.list(directory().getRoot().toPath())) {
+        for (Path child : DurableFiles.list(group())) {
             if (child.getFileName().toString().startsWith(folder().getFileName() + ".tmp")) {
                 if (Files.exists(folder())) {
                     FileUtils.deleteFully(child);
@@ -124,21 +146,17 @@ public final class Snapshots implements StateMachineStorage {
                 }
             }
         }
-        FileUtils.deleteFully(directory().getTmpDir());
+        FileUtils.deleteFully(group().resolve(RaftStorageDirectory.TMP_DIR_NAME));
     }
 
     /** Ratis would vote and lead, and wait for ever for the entries between the two. */
     private void checkLogFollowsSnapshot() throws IOException {
-        Path log = directory().getCurrentDir().toPath();
+        Path log = group().resolve(RaftStorageDirectory.CURRENT_DIR_NAME);
         long start = matching(log, LOG_SEGMENT)
                 .mapToLong(name -> Long.parseLong(name.group(1)))
                 .min()
                 .orElse(0);
-        long covered = newestFirst().stream()
-                .mapToLong(TermIndex::getIndex)
-                .findFirst()
-                .orElse(RaftLog.INVALID_LOG_INDEX);
-        if (start > covered + 1) {
+        if (start > newestIndex() + 1) {
             throw UnreadableException.damaged("log " + log, "no snapshot holds the entries before " + start);
         }
     }
@@ -161,10 +179,10 @@ public final class Snapshots implements StateMachineStorage {
     }
 
     private Path folder() {
-        return directory().getStateMachineDir().toPath();
+        return group().resolve(RaftStorageDirectory.STATE_MACHINE_DIR_NAME);
     }
 
-    private RaftStorageDirectory directory() {
-        return Objects.requireNonNull(directory, "not initialised");
+    private Path group() {
+        return Objects.requireNonNull(group, "not initialised");
     }
 }

@@ -7,13 +7,16 @@ import java.io.IOException;
 public final class UnreadableException extends IOException {
     private static final long serialVersionUID = 1;
 
+    static final String REPLACE =
+            "if the other coordinators have a leader, start this one again on an empty folder, with --join;"
+                    + " if not, restore a backup (docs/runbook.md)";
+
     private UnreadableException(String message) {
         super(message);
     }
 
     public static UnreadableException damaged(String what, String cause) {
-        return new UnreadableException(what + " is damaged (" + cause
-                + "); if the other coordinators have a leader, start this one again on an empty folder");
+        return new UnreadableException(what + " is damaged (" + cause + "); " + REPLACE);
     }
 
     /** Refuses any format but the one that this release writes. */
@@ -22,8 +25,12 @@ public final class UnreadableException extends IOException {
             throw damaged(what, "it has no format number");
         }
         if (Integer.parseInt(format) > StoredFormat.VERSION) {
-            throw new UnreadableException(what + " has format " + format + ", and this release reads up to format "
-                    + StoredFormat.VERSION + ": run a newer release of Headgate");
+            throw newer(what, Integer.parseInt(format));
         }
+    }
+
+    static UnreadableException newer(String what, int format) {
+        return new UnreadableException(what + " has format " + format + ", and this release reads up to format "
+                + StoredFormat.VERSION + ": run a newer release of Headgate");
     }
 }

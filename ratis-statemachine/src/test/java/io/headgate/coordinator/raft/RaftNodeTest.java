@@ -11,15 +11,16 @@ import io.headgate.protocol.StoredFormat;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.ratis.client.RaftClient;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.grpc.server.GrpcServices;
 import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.retry.RetryPolicies;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
@@ -35,7 +36,7 @@ class RaftNodeTest {
 
     @BeforeEach
     void start(@TempDir Path path) {
-        folder = DataFolder.inspect(path, "c1", Set.of("c1"));
+        folder = DataFolder.inspect(path, "c1");
         folder.claim();
         node = new RaftNode(settings(ANY_PORT), folder, new SimpleMeterRegistry(), halts::add);
         node.start(GrpcServices.Customizer.getDefaultInstance(), () -> {});
@@ -63,7 +64,10 @@ class RaftNodeTest {
     @Test
     void aRatisClientCanNeitherWriteToTheLogNorRemoveIt() throws IOException {
         try (RaftClient client = RaftClient.newBuilder()
-                .setRaftGroup(settings(node.members().get(0).address()).group())
+                .setRaftGroup(RaftGroup.valueOf(
+                        RaftSettings.GROUP,
+                        RaftSettings.raftPeers(
+                                Map.of("c1", node.members().get(0).address()))))
                 .setProperties(new RaftProperties())
                 .setRetryPolicy(RetryPolicies.noRetry())
                 .build()) {
@@ -86,6 +90,6 @@ class RaftNodeTest {
     }
 
     private static RaftSettings settings(Endpoint address) {
-        return new RaftSettings("c1", Map.of("c1", address), null, 1_000, 1 << 20, 1 << 20);
+        return new RaftSettings("c1", Map.of("c1", address), false, Duration.ZERO, null, 1_000, 1 << 20, 1 << 20);
     }
 }

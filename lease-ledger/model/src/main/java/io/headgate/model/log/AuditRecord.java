@@ -23,7 +23,12 @@ public record AuditRecord(long sequence, Operation operation, Author author, lon
         BLOCK_LIFT,
         BLOCK_EXPIRE,
         TOKEN_CREATE,
-        TOKEN_REVOKE;
+        TOKEN_REVOKE,
+        CLUSTER_ADD,
+        CLUSTER_REMOVE,
+        CLUSTER_TRANSFER,
+        CLUSTER_BACKUP,
+        CLUSTER_RESTORE;
 
         /** Such as {@code policy.apply}. */
         public String spelling() {
@@ -32,7 +37,7 @@ public record AuditRecord(long sequence, Operation operation, Author author, lon
     }
 
     /**
-     * The change to one policy, block or token.
+     * The change to one policy, block, token or coordinator.
      *
      * @param note what the two versions do not say, or empty
      */

@@ -58,6 +58,12 @@ public sealed interface Move {
 
     record RevokeToken(String name, Author author) implements Move {}
 
+    /** Writes to the audit log what an operator does to the coordinators themselves. */
+    record Note(AuditRecord.Operation operation, String id, String note, Author author) implements Move {}
+
+    /** Changes nothing. It marks the place in the log at which each replica takes a digest of its rows. */
+    record Compare(long id) implements Move {}
+
     /** Makes a holder. It counts as the first heartbeat. */
     record Join(long nonce, String region, String name, long sentAtNanos) implements Move {}
 

@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Row {
     RowKey key();
 
-    record LedgerRow(@Nullable ClusterIdentity identity, long epoch, long ledgerNanos, long nextId) implements Row {
+    /** {@code holdUntilNanos} is the ledger time before which a restored ledger grants nothing, or zero. */
+    record LedgerRow(@Nullable ClusterIdentity identity, long epoch, long ledgerNanos, long nextId, long holdUntilNanos)
+            implements Row {
         @Override
         public RowKey key() {
             return new RowKey.OfLedger();

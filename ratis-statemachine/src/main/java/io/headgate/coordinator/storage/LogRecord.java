@@ -1,6 +1,5 @@
-package io.headgate.coordinator.raft;
+package io.headgate.coordinator.storage;
 
-import io.headgate.coordinator.storage.UnreadableException;
 import io.headgate.model.log.Entry;
 import io.headgate.protocol.MalformedException;
 import io.headgate.protocol.StoredFormat;
@@ -11,17 +10,17 @@ import org.jspecify.annotations.Nullable;
  * The bytes of one Raft entry: a format number, then the ledger's entry. One with nothing after the number is a
  * fence, which changes nothing. Once a leader's fence is applied, so is all that will ever precede it.
  */
-final class LogRecord {
-    static final ByteString FENCE = ByteString.copyFrom(new byte[] {StoredFormat.VERSION});
+public final class LogRecord {
+    public static final ByteString FENCE = ByteString.copyFrom(new byte[] {StoredFormat.VERSION});
 
     private LogRecord() {}
 
-    static ByteString encode(Entry entry) {
+    public static ByteString encode(Entry entry) {
         return FENCE.concat(ByteString.copyFrom(StoredFormat.ENTRY.encode(entry)));
     }
 
     /** Returns null for a fence. An entry is never taken for one, since its epoch is not zero. */
-    static @Nullable Entry decode(ByteString bytes, long index) throws UnreadableException {
+    public static @Nullable Entry decode(ByteString bytes, long index) throws UnreadableException {
         int format = bytes.isEmpty() ? 0 : Byte.toUnsignedInt(bytes.byteAt(0));
         if (format != StoredFormat.VERSION) {
             UnreadableException.checkFormat("log entry " + index, Integer.toString(format));

@@ -1,0 +1,110 @@
+package io.headgate.core;
+
+import io.headgate.model.ClusterIdentity;
+import io.headgate.model.log.Move;
+import io.headgate.model.log.Row;
+import io.headgate.model.log.RowKey;
+import io.headgate.model.policy.Policy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the rows of a backup into those of a new cluster. Agents may still hold leases of the old one, some granted
+ * after the backup was taken, and may spend them to the last moment. So the new ledger grants nothing until all have
+ * lapsed, and then starts every pool empty.
+ */
+public final class Restoration {
+    private final List<Row> kept = new ArrayList<>();
+    private final Set<String> deletedPolicies = new HashSet<>();
+    private Row.@Nullable LedgerRow old;
+    private long longestLeaseNanos;
+
+    /** Takes the backup's rows in their stored order. Holders, their events, keys' accounts and uploads are dropped. */
+    public void add(Row row) {
+        if (row instanceof Row.LedgerRow ledger) {
+            old = ledger;
+            outlast(ledger.holdUntilNanos() - ledger.ledgerNanos());
+        } else if (row instanceof Row.PolicyRow policy) {
+            outlast(policy.current().policy());
+            outlast(Math.max(policy.expiryFloorNanos(), policy.reserveFloorNanos()) - old().ledgerNanos());
+            if (policy.deleted()) {
+                deletedPolicies.add(policy.current().policy().id());
+            } else {
+                kept.add(row);
+            }
+        } else if (row instanceof Row.AccountRow account) {
+            // One that is missing would open full when its region's first agent joins.
+            if (!account.id().isKey() && !deletedPolicies.contains(account.id().policyId())) {
+                kept.add(emptied(account, old().ledgerNanos()));
+            }
+        } else if (row instanceof Row.PendingRow pending) {
+            // It may have come into force since.
+            outlast(pending.pending().draft().policy());
+            kept.add(row);
+        } else if (!(row instanceof Row.HolderRow || row instanceof Row.EventRow || row instanceof Row.PartRow)) {
+            kept.add(row);
+        }
+    }
+
+    /**
+     * Gives out the new cluster's rows, and returns its ledger. Of two rows with one key, the later counts.
+     *
+     * @param leastHold for leases that were made longer after the backup was taken
+     * @param record goes in the audit log
+     */
+    public Ledger finish(
+            long incarnation, Duration leastHold, Move.Note record, Consumer<Row> put, Consumer<RowKey> delete) {
+        Row.LedgerRow was = old();
+        // Never zero, since it is the end of the hold that empties the pools.
+        long holdNanos = Math.max(1, Math.max(longestLeaseNanos, leastHold.toNanos()));
+        // The secret stays: policies and blocks name keys by their digests.
+        ClusterIdentity identity = new ClusterIdentity(
+                incarnation, Objects.requireNonNull(was.identity()).digest());
+        Ledger ledger = new Ledger();
+        ledger.restore(new Row.LedgerRow(identity, 0, was.ledgerNanos(), was.nextId(), was.ledgerNanos() + holdNanos));
+        kept.forEach(ledger::restore);
+        kept.forEach(put);
+        ledger.control.apply(record);
+        ledger.drainChanges(put, delete);
+        return ledger;
+    }
+
+    /** Also empties what opened during the hold, which may be a policy that was lost with the old cluster. */
+    static void endHold(Tables tables) {
+        tables.holdUntilNanos = 0;
+        for (Book book : tables.books.values()) {
+            for (Account account : List.copyOf(book.accounts.values())) {
+                tables.remove(book, account);
+                tables.add(book, new Account(emptied(account.toRow(), tables.nowNanos), book.limitOf(account.id)));
+            }
+        }
+    }
+
+    /** The account with no leases, as if all of it had been spent at that moment. */
+    private static Row.AccountRow emptied(Row.AccountRow account, long nowNanos) {
+        return new Row.AccountRow(account.id(), account.label(), 0, 0, nowNanos, List.of());
+    }
+
+    private void outlast(Policy policy) {
+        if (policy.action().hasLimit()) {
+            outlast(policy.reserveDuration().toNanos());
+        }
+    }
+
+    private void outlast(long nanos) {
+        longestLeaseNanos = Math.max(longestLeaseNanos, nanos);
+    }
+
+    private Row.LedgerRow old() {
+        if (old == null || old.identity() == null) {
+            throw new IllegalArgumentException("it does not start with a founded ledger");
+        }
+        return old;
+    }
+}
