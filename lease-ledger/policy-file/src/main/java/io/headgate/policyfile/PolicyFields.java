@@ -2,6 +2,7 @@ package io.headgate.policyfile;
 
 import io.headgate.model.Spelling;
 import io.headgate.model.policy.Action;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Attributes;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.InvalidPolicyException;
@@ -77,7 +78,9 @@ final class PolicyFields {
                             .orElse(Enforcement.GLOBAL),
                     action,
                     narrowing(Field.ROLLOUT).map(Rollouts::read).orElse(Rollout.EVERYWHERE),
-                    0);
+                    0,
+                    Algorithm.TOKEN_BUCKET,
+                    false);
             return new PolicyVersion(
                     policy,
                     optional(Field.VERSION)

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.model.Limit;
 import io.headgate.model.policy.Action;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
@@ -66,7 +67,9 @@ class PolicyFileTest {
                 Enforcement.GLOBAL,
                 Action.ENFORCE,
                 Rollout.EVERYWHERE,
-                0);
+                0,
+                Algorithm.TOKEN_BUCKET,
+                false);
         assertThat(file.policies()).containsExactly(new PolicyVersion(expected, 3));
     }
 

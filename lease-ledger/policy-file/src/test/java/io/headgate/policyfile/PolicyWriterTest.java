@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.model.KeyDigest;
 import io.headgate.model.policy.Action;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
@@ -83,7 +84,9 @@ class PolicyWriterTest {
                             i % 2 == 0 ? Enforcement.GLOBAL : Enforcement.REGIONAL,
                             Action.ENFORCE,
                             Rollout.EVERYWHERE,
-                            0)
+                            0,
+                            Algorithm.TOKEN_BUCKET,
+                            false)
                     .digested(new KeyDigest(1, 2));
             PolicyVersion versioned = new PolicyVersion(policy, i);
 

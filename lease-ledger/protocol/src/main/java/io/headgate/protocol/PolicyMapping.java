@@ -3,6 +3,7 @@ package io.headgate.protocol;
 import static io.headgate.protocol.Mappings.each;
 
 import io.headgate.model.policy.Action;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.InvalidPolicyException;
 import io.headgate.model.policy.OnDisconnect;
@@ -10,8 +11,12 @@ import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
 import io.headgate.model.policy.Rollout;
+import io.headgate.model.policy.Window;
 import io.headgate.protocol.wire.ValuesWire;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +52,7 @@ final class PolicyMapping {
                 .addAllRolloutRegions(policy.rollout().regions())
                 .setWithheldBasisPoints(Rollout.WHOLE - policy.rollout().basisPoints())
                 .setExpiresAtMillis(policy.expiresAtMillis())
+                .setChargesRefused(policy.chargesRefused())
                 .setEnforcement(ValuesWire.Policy.Enforcement.valueOf(
                         policy.enforcement().name()));
         if (policy.onDisconnect() instanceof OnDisconnect.Emergency emergency) {
@@ -60,6 +66,7 @@ final class PolicyMapping {
                     .setBurstTokens(local.burstTokens())
                     .setWindowNanos(local.window().toNanos());
         }
+        setAlgorithm(policy.algorithm(), wire);
         policy.match()
                 .forEach((attribute, patterns) -> wire.addMatch(ValuesWire.Policy.Match.newBuilder()
                         .setAttribute(attribute)
@@ -93,7 +100,9 @@ final class PolicyMapping {
                 Enforcement.valueOf(wire.getEnforcement().name()),
                 Action.valueOf(wire.getAction().name()),
                 new Rollout(wire.getRolloutRegionsList(), Rollout.WHOLE - wire.getWithheldBasisPoints()),
-                wire.getExpiresAtMillis());
+                wire.getExpiresAtMillis(),
+                algorithm(wire),
+                wire.getChargesRefused());
         return new PolicyVersion(policy, versioned.getVersion());
     }
 
@@ -110,5 +119,42 @@ final class PolicyMapping {
                         Duration.ofNanos(local.getWindowNanos()));
             case ONDISCONNECT_NOT_SET -> OnDisconnect.DENY;
         };
+    }
+
+    private static void setAlgorithm(Algorithm algorithm, ValuesWire.Policy.Builder wire) {
+        if (algorithm instanceof Algorithm.FixedWindow fixed && fixed.window() instanceof Window.Calendar calendar) {
+            wire.getCalendarWindowBuilder()
+                    .setUnit(Mappings.sameName(ValuesWire.Policy.CalendarWindow.Unit.class, calendar.unit()))
+                    .setZone(calendar.zone().getId());
+        } else if (algorithm instanceof Algorithm.FixedWindow fixed) {
+            wire.setFixedWindowNanos(fixed.period().toNanos());
+        } else if (algorithm instanceof Algorithm.SlidingWindow sliding) {
+            wire.setSlidingWindowNanos(sliding.period().toNanos());
+        } else if (algorithm instanceof Algorithm.Concurrency concurrency) {
+            wire.setHoldTimeoutNanos(concurrency.period().toNanos());
+        }
+    }
+
+    private static Algorithm algorithm(ValuesWire.Policy wire) {
+        return switch (wire.getAlgorithmCase()) {
+            case FIXED_WINDOW_NANOS ->
+                new Algorithm.FixedWindow(new Window.Every(Duration.ofNanos(wire.getFixedWindowNanos())));
+            case CALENDAR_WINDOW ->
+                new Algorithm.FixedWindow(new Window.Calendar(
+                        Mappings.sameName(
+                                ChronoUnit.class, wire.getCalendarWindow().getUnit()),
+                        zone(wire.getCalendarWindow().getZone())));
+            case SLIDING_WINDOW_NANOS -> new Algorithm.SlidingWindow(Duration.ofNanos(wire.getSlidingWindowNanos()));
+            case HOLD_TIMEOUT_NANOS -> new Algorithm.Concurrency(Duration.ofNanos(wire.getHoldTimeoutNanos()));
+            case ALGORITHM_NOT_SET -> Algorithm.TOKEN_BUCKET;
+        };
+    }
+
+    private static ZoneId zone(String id) {
+        try {
+            return ZoneId.of(id);
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException("this Java runtime does not know the time zone of a policy", e);
+        }
     }
 }

@@ -3,16 +3,20 @@ package io.headgate.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.model.policy.Action;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
 import io.headgate.model.policy.Rollout;
+import io.headgate.model.policy.Window;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -93,6 +97,16 @@ final class Samples {
                     .expiresAtMillis(random.nextInt(1_000))
                     .build();
         }
+        if (random.nextInt(3) == 0) {
+            Duration period = Duration.ofSeconds(1 + random.nextInt(100_000), random.nextInt(1_000));
+            ChronoUnit unit = pick(List.of(ChronoUnit.DAYS, ChronoUnit.WEEKS, ChronoUnit.MONTHS, ChronoUnit.YEARS));
+            Algorithm.Quota quota = pick(List.of(
+                    new Algorithm.FixedWindow(new Window.Every(period)),
+                    new Algorithm.FixedWindow(new Window.Calendar(unit, ZoneId.of("Asia/Kathmandu"))),
+                    new Algorithm.SlidingWindow(period),
+                    new Algorithm.Concurrency(period)));
+            return Policy.of("q", "user", quota, 1 + random.nextInt(1_000));
+        }
         OnDisconnect mode = pick(List.of(
                 OnDisconnect.DENY,
                 new OnDisconnect.Emergency(7, Duration.ofSeconds(11)),
@@ -112,7 +126,9 @@ final class Samples {
                 mode.equals(OnDisconnect.DENY) ? pick(List.of(Enforcement.values())) : Enforcement.REGIONAL,
                 Action.SHADOW,
                 new Rollout(List.of("eu", "us"), random.nextInt(Rollout.WHOLE)),
-                0);
+                0,
+                Algorithm.TOKEN_BUCKET,
+                random.nextBoolean());
     }
 
     private <T> T pick(List<T> values) {

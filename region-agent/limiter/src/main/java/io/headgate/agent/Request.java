@@ -30,6 +30,7 @@ public final class Request {
     private int customCount;
     private @Nullable Address address;
     private long cost = 1;
+    private boolean costStated;
 
     public Request tenant(@Nullable String tenantId) {
         return set(0, "tenant_id", tenantId);
@@ -63,6 +64,7 @@ public final class Request {
             throw new IllegalArgumentException("cost must not be negative");
         }
         cost = tokens;
+        costStated = true;
         return this;
     }
 
@@ -96,6 +98,7 @@ public final class Request {
         customCount = 0;
         address = null;
         cost = 1;
+        costStated = false;
         return this;
     }
 
@@ -106,12 +109,18 @@ public final class Request {
         copy.customCount = customCount;
         copy.address = address;
         copy.cost = cost;
+        copy.costStated = costStated;
         return copy;
     }
 
     /** Any cost above the largest burst is refused alike, so it is clamped rather than left to overflow. */
     long costMicros() {
         return Math.min(cost, Units.MAX_BURST_TOKENS + 1) * Units.MICROS_PER_TOKEN;
+    }
+
+    /** Such a request is likely to be settled. */
+    boolean statesCost() {
+        return costStated;
     }
 
     /** The position of a custom attribute, or -1. */

@@ -14,13 +14,15 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**
- * One token-bucket limit, exemption or block, and the requests that it applies to. The constructor checks every field and throws
+ * One limit, exemption or block, and the requests that it applies to. The constructor checks every field and throws
  * {@link InvalidPolicyException}.
  *
  * @param scope the attributes whose values form a key; empty for one global allowance
  * @param key one value for each attribute of the scope, or empty for every key
  * @param match for each attribute, the patterns of which one must fit
  * @param replaces the policies that do not apply where this one does
+ * @param burstTokens the burst of a token bucket, or the limit of any other algorithm
+ * @param chargesRefused whether a request that is refused is charged all the same
  * @param owner free text, or empty
  * @param expiresAtMillis for a block, the wall-clock time at which even an agent that is cut off lifts it; or zero
  */
@@ -39,9 +41,11 @@ public record Policy(
         Enforcement enforcement,
         Action action,
         Rollout rollout,
-        long expiresAtMillis) {
+        long expiresAtMillis,
+        Algorithm algorithm,
+        boolean chargesRefused) {
 
-    /** What an exemption or a block has in place of a rate. Its burst is 1. */
+    /** What every policy but a token bucket has in place of a rate. The burst of an exemption or a block is 1. */
     public static final Rate NO_RATE = new Rate(1, Duration.ofSeconds(1));
 
     public static final Duration DEFAULT_LEASE_DURATION = Duration.ofSeconds(10);
@@ -67,7 +71,7 @@ public record Policy(
         require(!replaces.contains(id), "replaces", "a policy cannot replace itself");
         require(
                 burstTokens >= 1 && burstTokens <= Units.MAX_BURST_TOKENS,
-                "burst_capacity",
+                algorithm instanceof Algorithm.Quota ? "limit" : "burst_capacity",
                 "must be from 1 to " + Units.MAX_BURST_TOKENS);
         require(
                 within(leaseDuration, MIN_LEASE_DURATION, MAX_LEASE_DURATION),
@@ -90,6 +94,17 @@ public record Policy(
                 expiresAtMillis == 0 || (expiresAtMillis > 0 && action == Action.BLOCK),
                 "action",
                 "only a block can expire");
+        if (algorithm instanceof Algorithm.Quota) {
+            require(sustainedRate.equals(NO_RATE), "sustained_rate", "is for a token bucket only");
+            require(
+                    !(onDisconnect instanceof OnDisconnect.Emergency),
+                    "on_disconnect",
+                    "an emergency reserve is re-armed by refill, which only a token bucket has; use local, or a longer lease_duration");
+        }
+        require(
+                !(chargesRefused && algorithm instanceof Algorithm.Concurrency),
+                "charge_refused",
+                "a refused request holds nothing, so it cannot be charged to a concurrency limit");
     }
 
     /** A policy for every key of the scope, with the default of every other field. */
@@ -109,7 +124,16 @@ public record Policy(
                 Enforcement.GLOBAL,
                 Action.ENFORCE,
                 Rollout.EVERYWHERE,
-                0);
+                0,
+                Algorithm.TOKEN_BUCKET,
+                false);
+    }
+
+    /** A window or a concurrency limit for every key of the scope. */
+    public static Policy of(String id, String scope, Algorithm.Quota algorithm, long limitTokens) {
+        return of(id, scope, NO_RATE, limitTokens).toBuilder()
+                .algorithm(algorithm)
+                .build();
     }
 
     /** An exemption or a block for every key of the scope. */
@@ -142,11 +166,10 @@ public record Policy(
         return new AccountId(id, enforcement == Enforcement.REGIONAL ? region : "", AccountId.TEMPLATE_KEY);
     }
 
-    /** Zero for an exemption or a block. */
+    /** Zero for an exemption or a block. Only a token bucket has a rate. */
     public Limit limit() {
-        return action.hasLimit()
-                ? new Limit(sustainedRate.microsPerDay(), burstTokens * Units.MICROS_PER_TOKEN)
-                : Limit.ZERO;
+        long rate = algorithm instanceof Algorithm.Quota ? 0 : sustainedRate.microsPerDay();
+        return action.hasLimit() ? new Limit(rate, burstTokens * Units.MICROS_PER_TOKEN) : Limit.ZERO;
     }
 
     /** Whether the policy has just one key. */

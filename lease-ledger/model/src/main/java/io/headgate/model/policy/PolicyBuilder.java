@@ -19,6 +19,8 @@ public final class PolicyBuilder {
     private Action action;
     private Rollout rollout;
     private long expiresAtMillis;
+    private Algorithm algorithm;
+    private boolean chargesRefused;
 
     PolicyBuilder(Policy base) {
         this.base = base;
@@ -34,6 +36,8 @@ public final class PolicyBuilder {
         action = base.action();
         rollout = base.rollout();
         expiresAtMillis = base.expiresAtMillis();
+        algorithm = base.algorithm();
+        chargesRefused = base.chargesRefused();
     }
 
     public PolicyBuilder scope(List<String> value) {
@@ -96,6 +100,16 @@ public final class PolicyBuilder {
         return this;
     }
 
+    public PolicyBuilder algorithm(Algorithm value) {
+        algorithm = value;
+        return this;
+    }
+
+    public PolicyBuilder chargesRefused(boolean value) {
+        chargesRefused = value;
+        return this;
+    }
+
     public Policy build() {
         return new Policy(
                 base.id(),
@@ -112,6 +126,8 @@ public final class PolicyBuilder {
                 enforcement,
                 action,
                 rollout,
-                expiresAtMillis);
+                expiresAtMillis,
+                algorithm,
+                chargesRefused);
     }
 }
