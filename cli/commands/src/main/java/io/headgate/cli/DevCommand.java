@@ -3,6 +3,7 @@ package io.headgate.cli;
 import io.headgate.agent.Limiter;
 import io.headgate.agent.server.AgentServer;
 import io.headgate.agent.server.AgentServerConfig;
+import io.headgate.agent.server.HttpOptions;
 import io.headgate.cli.output.Table;
 import io.headgate.coordinator.Coordinator;
 import io.headgate.coordinator.CoordinatorConfig;
@@ -28,6 +29,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -79,12 +81,16 @@ final class DevCommand implements Runnable {
                     "The first agent's HTTP address; the others take the next two ports. Default: ${DEFAULT-VALUE}.")
     private Endpoint firstAgentHttp;
 
+    @Mixin
+    private GatewayOptions gateway;
+
     @Override
     public void run() {
         PolicyFile file = policyFile == null ? null : PolicySource.read(policyFile, command);
         List<Draft> given = file == null ? List.of() : Draft.of(file.policies(), file.effectiveAt());
         // It has no credentials to ask for, and none of the options that a coordinator would suggest.
         List.of(listen, http).forEach(Endpoint::loopbackAddress);
+        HttpOptions options = gateway.load();
         Map<String, Endpoint> agentAddresses = freeAgentAddresses();
         System.setProperty(LOG_LEVEL, System.getProperty(LOG_LEVEL, "warn"));
         Services.runUntilStopped(command, services -> {
@@ -100,7 +106,8 @@ final class DevCommand implements Runnable {
             agentAddresses.forEach((region, address) -> agents.put(
                     region,
                     services.start(() -> AgentServer.start(
-                            new AgentServerConfig(region, coordinators, address, Limiter.DEFAULT_MAX_TRACKED_KEYS)))));
+                            new AgentServerConfig(region, coordinators, address, Limiter.DEFAULT_MAX_TRACKED_KEYS)
+                                    .with(options)))));
             awaitReady(() -> coordinator.isReady() && agents.values().stream().allMatch(AgentServer::isReady));
             command.commandLine().getOut().println(welcome(coordinator, agents, policies));
         });

@@ -36,6 +36,6 @@ final class GatewayOptions {
                 throw new BadInputException("--forward-auth-headers names " + parts[0] + " twice");
             }
         }
-        return new HttpOptions(headerOf, trustedProxies);
+        return BadInputException.ifRefused("", () -> new HttpOptions(headerOf, trustedProxies));
     }
 }

@@ -42,7 +42,7 @@ final class ForwardAuthRoute implements Responder {
     ForwardAuthRoute(Supplier<@Nullable Limiter> limiter, DecisionIds ids, HttpOptions options) {
         this.limiter = limiter;
         this.ids = ids;
-        this.requests = new ForwardedRequests(options);
+        this.requests = new ForwardedRequests(options.forwardAuthHeaders(), options.trustedProxies());
     }
 
     @Override

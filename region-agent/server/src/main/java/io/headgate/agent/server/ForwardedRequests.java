@@ -30,9 +30,9 @@ final class ForwardedRequests {
     private final ForwardedFor forwardedFor;
 
     /** Throws {@link IllegalArgumentException} for an option that could never work. */
-    ForwardedRequests(HttpOptions options) {
-        forwardedFor = new ForwardedFor(options.trustedProxies());
-        options.forwardAuthHeaders().forEach((given, header) -> {
+    ForwardedRequests(Map<String, String> namedHeaders, List<String> trustedProxies) {
+        forwardedFor = new ForwardedFor(trustedProxies);
+        namedHeaders.forEach((given, header) -> {
             String attribute = given.strip().equalsIgnoreCase(COST) ? COST : Attributes.canonical(given.strip());
             if (header.isBlank() || HttpHeaderValidationUtil.validateToken(header.strip()) >= 0) {
                 throw new IllegalArgumentException("'" + header + "' cannot be the name of a header");

@@ -15,5 +15,7 @@ public record HttpOptions(Map<String, String> forwardAuthHeaders, List<String> t
     public HttpOptions {
         forwardAuthHeaders = Map.copyOf(forwardAuthHeaders);
         trustedProxies = List.copyOf(trustedProxies);
+        // Refuses what could never work, before a server has started.
+        new ForwardedRequests(forwardAuthHeaders, trustedProxies);
     }
 }
