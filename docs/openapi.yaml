@@ -670,9 +670,14 @@ components:
         key: {$ref: "#/components/schemas/Texts"}
         match: {type: object, additionalProperties: {$ref: "#/components/schemas/Texts"}}
         replaces: {$ref: "#/components/schemas/Texts"}
-        algorithm: {enum: [token_bucket]}
+        algorithm: {enum: [token_bucket, fixed_window, sliding_window, concurrency], default: token_bucket}
         sustained_rate: {type: string, examples: [30000/minute]}
         burst_capacity: {type: integer}
+        limit: {type: integer, description: For every algorithm but token_bucket.}
+        window: {type: string, examples: [15m, month]}
+        time_zone: {type: string, default: UTC, examples: [Europe/Berlin]}
+        hold_timeout: {type: string, examples: [60s]}
+        charge_refused: {type: boolean, default: false}
         lease_duration: {type: string, default: 10s}
         max_wait: {type: string, default: 500ms}
         on_disconnect: {type: [string, object], examples: [deny, {emergency: 100}]}

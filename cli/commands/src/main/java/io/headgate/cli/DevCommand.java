@@ -14,9 +14,9 @@ import io.headgate.model.policy.Attributes;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
+import io.headgate.policyfile.Algorithms;
 import io.headgate.policyfile.Durations;
 import io.headgate.policyfile.PolicyFile;
-import io.headgate.policyfile.Rates;
 import io.headgate.protocol.AdminClient;
 import java.io.IOException;
 import java.net.ServerSocket;
@@ -168,7 +168,7 @@ final class DevCommand implements Runnable {
                 Headgate is ready. Ctrl-C stops it.
 
                 %s
-                Policy %s allows %s with a burst of %s%s. Ask for a decision:
+                Policy %s %s%s. Ask for a decision:
 
                   %s
 
@@ -178,8 +178,7 @@ final class DevCommand implements Runnable {
                 """.formatted(
                         addresses,
                         first.id(),
-                        Rates.format(first.sustainedRate()),
-                        first.burstTokens(),
+                        first.action().hasLimit() ? "allows " + Algorithms.inWords(first) : "has no limit",
                         policies.size() == 1 ? "" : " (one of " + policies.size() + " policies)",
                         SampleRequest.curl(agents.values().iterator().next().httpAddress(), policies),
                         System.getProperty("headgate.command", "headgate"),

@@ -2,10 +2,12 @@ package io.headgate.cli;
 
 import io.headgate.cli.output.Table;
 import io.headgate.cli.output.Text;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Attributes;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rollout;
+import io.headgate.policyfile.Algorithms;
 import io.headgate.policyfile.PolicyWriter;
 import io.headgate.policyfile.Rates;
 import io.headgate.protocol.AdminClient;
@@ -44,14 +46,15 @@ final class PolicyListCommand extends OperatorCommand implements Runnable {
                 "OWNER");
         for (PolicyVersion each : policies) {
             Policy policy = each.policy();
+            boolean isQuota = policy.algorithm() instanceof Algorithm.Quota;
             boolean limits = policy.action().hasLimit();
             table.row(
                     policy.id(),
                     each.version(),
                     Text.word(policy.action()),
                     policy.scope().isEmpty() ? Attributes.GLOBAL : String.join(",", policy.scope()),
-                    limits ? Rates.format(policy.sustainedRate()) : null,
-                    limits ? policy.burstTokens() : null,
+                    !limits ? null : isQuota ? Algorithms.inWords(policy) : Rates.format(policy.sustainedRate()),
+                    limits && !isQuota ? policy.burstTokens() : null,
                     String.join(",", policy.key()),
                     policy.match().entrySet().stream()
                             .map(match -> match.getKey() + "=" + String.join(",", match.getValue()))

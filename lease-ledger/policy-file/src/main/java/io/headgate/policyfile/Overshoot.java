@@ -2,11 +2,12 @@ package io.headgate.policyfile;
 
 import io.headgate.model.Units;
 import io.headgate.model.policy.Action;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
 
-/** How far a policy lets one key go above burst + rate x time, at worst, in words. */
+/** How far a policy lets one key go above its limit, at worst, in words. */
 public final class Overshoot {
     private Overshoot() {}
 
@@ -14,7 +15,10 @@ public final class Overshoot {
         if (policy.action() != Action.ENFORCE) {
             return policy.action() == Action.BLOCK ? "none; it admits nothing" : "any; it refuses nothing";
         }
-        String overshoot = whileCutOff(policy.onDisconnect());
+        String overshoot = whileCutOff(policy.onDisconnect())
+                + (policy.algorithm() instanceof Algorithm.FixedWindow
+                        ? "; two windows' limits can pass around the start of one"
+                        : "");
         return switch (policy.enforcement()) {
             case GLOBAL -> overshoot;
             case REGIONAL -> overshoot + "; each region has the whole limit";

@@ -26,15 +26,12 @@ final class PolicyFields {
 
     PolicyFields(Value policy) {
         start = policy.place();
-        policy.fields("", "a policy, with an id, a scope, a sustained_rate and a burst_capacity")
-                .forEach((name, value) -> {
-                    Unsupported.refuseField(name, value);
-                    Field field = Field.spelt(name)
-                            .orElseThrow(() ->
-                                    value.place().error("unknown field; " + Spelling.advice(name, Field.SPELLINGS)));
-                    Unsupported.refuseValue(field, value);
-                    fields.put(field, value);
-                });
+        policy.fields("", "a policy, with an id, a scope and a limit").forEach((name, value) -> {
+            Field field = Field.spelt(name)
+                    .orElseThrow(() -> value.place().error("unknown field; " + Spelling.advice(name, Field.SPELLINGS)));
+
+            fields.put(field, value);
+        });
     }
 
     PolicyVersion toPolicy(@Nullable String defaultId) {
@@ -45,6 +42,8 @@ final class PolicyFields {
             refuseLimit(action);
         }
         try {
+            Algorithm algorithm = Algorithms.read(this);
+            boolean isQuota = algorithm instanceof Algorithm.Quota;
             Policy policy = new Policy(
                     defaultId != null && optional(Field.ID).isEmpty()
                             ? defaultId
@@ -55,16 +54,11 @@ final class PolicyFields {
                     narrowing(Field.KEY).map(PolicyFields::someTexts).orElse(List.of()),
                     patterns(match),
                     optional(Field.REPLACES).map(Value::texts).orElse(List.of()),
-                    !action.hasLimit()
+                    !action.hasLimit() || isQuota
                             ? Policy.NO_RATE
                             : required(Field.SUSTAINED_RATE, "give the refill rate, like 100/minute")
                                     .as(Rates::parse),
-                    !action.hasLimit()
-                            ? 1
-                            : required(
-                                            Field.BURST_CAPACITY,
-                                            "give the most tokens that a key may spend at once, like 100")
-                                    .as(Numbers::whole),
+                    !action.hasLimit() ? 1 : tokens(isQuota),
                     optional(Field.LEASE_DURATION)
                             .map(value -> value.as(Durations::parse))
                             .orElse(Policy.DEFAULT_LEASE_DURATION),
@@ -79,8 +73,8 @@ final class PolicyFields {
                     action,
                     narrowing(Field.ROLLOUT).map(Rollouts::read).orElse(Rollout.EVERYWHERE),
                     0,
-                    Algorithm.TOKEN_BUCKET,
-                    false);
+                    algorithm,
+                    optional(Field.CHARGE_REFUSED).map(Value::flag).orElse(false));
             return new PolicyVersion(
                     policy,
                     optional(Field.VERSION)
@@ -101,6 +95,13 @@ final class PolicyFields {
     Place place(Field field) {
         Value value = fields.get(field);
         return value == null ? start.named(field.spelling()) : value.place();
+    }
+
+    private long tokens(boolean isQuota) {
+        Value value = isQuota
+                ? required(Field.LIMIT, "give the most tokens that a key may have spent, like 100")
+                : required(Field.BURST_CAPACITY, "give the most tokens that a key may spend at once, like 100");
+        return value.as(Numbers::whole);
     }
 
     private Map<String, Value> match() {
@@ -127,7 +128,8 @@ final class PolicyFields {
 
     /** A limit that was given and ignored would look enforced. */
     private void refuseLimit(Action action) {
-        for (Field field : List.of(Field.SUSTAINED_RATE, Field.BURST_CAPACITY, Field.ON_DISCONNECT)) {
+        for (Field field : List.of(
+                Field.SUSTAINED_RATE, Field.BURST_CAPACITY, Field.LIMIT, Field.CHARGE_REFUSED, Field.ON_DISCONNECT)) {
             if (optional(field).isPresent()) {
                 throw place(field)
                         .error("has no meaning with action: " + PolicyWriter.spelling(action) + "; remove it");
@@ -143,11 +145,11 @@ final class PolicyFields {
         return texts;
     }
 
-    private Value required(Field field, String advice) {
+    Value required(Field field, String advice) {
         return optional(field).orElseThrow(() -> place(field).error("missing; " + advice));
     }
 
-    private Optional<Value> optional(Field field) {
+    Optional<Value> optional(Field field) {
         return Optional.ofNullable(fields.get(field)).filter(value -> !value.isNull());
     }
 

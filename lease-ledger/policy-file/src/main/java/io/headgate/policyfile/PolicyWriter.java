@@ -57,11 +57,13 @@ public final class PolicyWriter {
         if (!policy.rollout().equals(Rollout.EVERYWHERE)) {
             fields.put(Field.ROLLOUT.spelling(), Rollouts.write(policy.rollout()));
         }
+        Algorithms.write(policy, fields);
         if (!policy.action().hasLimit()) {
             return fields;
         }
-        fields.put(Field.SUSTAINED_RATE.spelling(), Rates.format(policy.sustainedRate()));
-        fields.put(Field.BURST_CAPACITY.spelling(), policy.burstTokens());
+        if (policy.chargesRefused()) {
+            fields.put(Field.CHARGE_REFUSED.spelling(), true);
+        }
         fields.put(Field.LEASE_DURATION.spelling(), Durations.format(policy.leaseDuration()));
         fields.put(Field.MAX_WAIT.spelling(), Durations.format(policy.maxWait()));
         fields.put(Field.ON_DISCONNECT.spelling(), DisconnectModes.write(policy.onDisconnect()));

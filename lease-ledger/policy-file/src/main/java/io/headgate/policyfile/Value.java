@@ -65,6 +65,15 @@ public record Value(Node node, Place place) {
         return word;
     }
 
+    /** With the spellings of YAML 1.1, which many tools still write. */
+    boolean flag() {
+        return switch (as(Numbers::shortText).toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "y", "on" -> true;
+            case "false", "no", "n", "off" -> false;
+            default -> throw place.error("expected true or false");
+        };
+    }
+
     <E extends Enum<E>> E oneOf(Class<E> kind) {
         List<String> words =
                 Stream.of(kind.getEnumConstants()).map(PolicyWriter::spelling).toList();

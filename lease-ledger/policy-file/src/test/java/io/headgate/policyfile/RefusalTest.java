@@ -41,7 +41,7 @@ class RefusalTest {
             match: {route: */admin}       | * starts an alias
             replaces: api                 | replaces: a policy cannot replace itself
             action: enforc                | action: unknown value; did you mean enforce?
-            algorithm: fixed_window       | algorithm: fixed_window is not supported in this version
+            algorithm: fixed-window       | algorithm: unknown value; did you mean fixed_window?
             enforcement: reginal          | enforcement: unknown value; did you mean regional?
             on_disconnect: emergency      | on_disconnect: needs its figures; write {emergency: 100}
             on_disconnect: {emergency: 0} | on_disconnect: the reserve must be from 1
@@ -54,7 +54,7 @@ class RefusalTest {
             rollout: {regions: []}        | rollout.regions: the list is empty
             rollout: {regions: [a b]}     | rollout: a region has 1 to 63 letters
             effective_at: 2027-01-01      | effective_at: '2027-01-01' is not a date, a time and a zone
-            window: month                 | window: not supported in this version
+            window: month                 | window: is for algorithm: fixed_window or sliding_window;
             owner: a: b                   | not valid YAML or JSON at column 13
             """)
     void aBadFieldIsRefusedWithItsLineAndCause(String field, String message) {
