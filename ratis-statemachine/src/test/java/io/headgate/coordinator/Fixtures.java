@@ -46,7 +46,7 @@ public final class Fixtures {
         return await().atMost(PATIENCE).pollInterval(Duration.ofMillis(10)).pollInSameThread();
     }
 
-    static Endpoint freePort() {
+    public static Endpoint freePort() {
         while (true) {
             Endpoint candidate = new Endpoint("127.0.0.1", NEXT_PORT.incrementAndGet());
             if (isFree(candidate)) {

@@ -5,11 +5,15 @@ import static io.headgate.coordinator.Fixtures.churn;
 import static io.headgate.coordinator.Fixtures.eventually;
 import static io.headgate.coordinator.Fixtures.freePort;
 import static io.headgate.coordinator.Fixtures.metric;
+import static io.headgate.coordinator.Fixtures.names;
 import static io.headgate.coordinator.Fixtures.policy;
+import static io.headgate.coordinator.Fixtures.raftFolder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headgate.model.Endpoint;
+import io.headgate.model.access.Identity;
+import io.headgate.model.access.Role;
 import io.headgate.model.view.AuditQuery;
 import io.headgate.protocol.AdminClient;
 import io.headgate.protocol.AdminException;
@@ -22,6 +26,8 @@ import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksIterator;
 
 class MembershipTest {
     @TempDir
@@ -134,6 +140,37 @@ class MembershipTest {
             assertThat(cluster.ask(wiped, admin -> admin.transferLeader(wiped, ""))
                             .leader())
                     .isEqualTo(wiped);
+        }
+    }
+
+    @Test
+    void aReplicaThatDiffersIsNamed() throws Exception {
+        try (Cluster cluster = new Cluster(folder, Fixtures::usual)) {
+            String leader = cluster.leader();
+            String odd = Cluster.others(leader).get(0);
+            cluster.ask(leader, admin -> admin.createToken(new Identity("ann", Role.VIEWER, ""), ""));
+            eventually()
+                    .until(() ->
+                            cluster.ask(leader, AdminClient::compareReplicas).passes(true));
+            cluster.stop(odd);
+            Path snapshots = raftFolder(cluster.folder(odd), "sm");
+            try (RocksDB rows = RocksDB.open(
+                            snapshots.resolve(names(snapshots).get(0)).toString());
+                    RocksIterator last = rows.newIterator()) {
+                last.seekToLast();
+                rows.delete(last.key());
+            }
+            cluster.start(odd);
+
+            // Even when it is the leader.
+            eventually()
+                    .ignoreException(AdminException.class)
+                    .until(() -> cluster.ask(leader, admin -> admin.transferLeader(odd, "")) != null);
+            eventually()
+                    .untilAsserted(() -> assertThat(cluster.ask(leader, AdminClient::compareReplicas)
+                                    .replicas())
+                            .allMatch(copy -> copy.state()
+                                    == (copy.id().equals(odd) ? Comparison.State.DIFFERS : Comparison.State.SAME)));
         }
     }
 

@@ -179,6 +179,18 @@ class MutualTlsTest {
     }
 
     @Test
+    void aJoinerWithACertificateIsAddedServesAndIsRemoved() {
+        String leader = cluster.leader();
+        Endpoint address = cluster.startJoiner("c4", leader);
+        cluster.ask(leader, admin -> admin.addMember("c4", address, ""));
+        assertThat(cluster.ask("c4", AdminClient::clusterStatus).members()).hasSize(4);
+        cluster.stop("c4");
+
+        assertThat(cluster.ask(leader, admin -> admin.removeMember("c4", "")).members())
+                .isEqualTo(Cluster.IDS);
+    }
+
+    @Test
     void anAgentCannotGiveUpAnotherHoldersLeases() {
         try (TestAgent victim = TestAgent.join(cluster.node("c1"), 10, as("agent/a/eu"));
                 TestAgent other = TestAgent.join(cluster.node("c2"), 11, as("agent/b/eu"))) {

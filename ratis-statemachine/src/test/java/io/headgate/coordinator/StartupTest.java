@@ -10,6 +10,7 @@ import static io.headgate.coordinator.Fixtures.policy;
 import static io.headgate.coordinator.Fixtures.raftFolder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.headgate.model.Endpoint;
 import io.headgate.model.StartupException;
@@ -18,8 +19,10 @@ import java.io.IOException;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +34,8 @@ import org.apache.ratis.util.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StartupTest {
     @TempDir
@@ -49,6 +54,9 @@ class StartupTest {
                 IntStream.rangeClosed(1, 6).boxed().collect(Collectors.toMap(i -> "c" + i, i -> freePort()));
         Endpoint shared = freePort();
 
+        assertRefused(
+                new CoordinatorConfig("c1", Map.of("c1", ANY_PORT), ANY_PORT, ANY_PORT, folder, Security.NONE, true),
+                "with --join, --peers must also name a member");
         assertRefused(withPeers("c1", six), "--peers names 6 coordinators, and a cluster has at most 5");
         assertRefused(withPeers("c9", Map.of("c1", ANY_PORT)), "--id c9 is not in --peers, which names c1");
         assertRefused(withPeers("c 1", Map.of("c 1", ANY_PORT)), "1 to 63 letters");
@@ -146,13 +154,46 @@ class StartupTest {
         assertFails("data folder " + folder + " is damaged");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"raft-meta", "raft-meta.conf"})
+    void aDamagedVoteOrListOfMembersIsRefusedWithTheCure(String name) throws IOException {
+        runOnce();
+        Files.writeString(raftFolder(folder, "current").resolve(name), "garbage");
+
+        assertThatThrownBy(() -> Coordinator.start(alone(folder)))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContainingAll(
+                        "is damaged", "start this one again on an empty folder, with --join", "restore a backup");
+    }
+
+    @Test
+    void aFullDiskIsNamedWithTheCure() throws IOException {
+        Path full = Path.of("/dev/full");
+        assumeTrue(Files.isWritable(full));
+        Files.createSymbolicLink(Files.createDirectories(folder).resolve("headgate.properties.tmp"), full);
+
+        assertFails("cannot use data folder " + folder + ": its disk is full; free some space and start it again");
+    }
+
+    @Test
+    void aLastEntryThatACrashLeftHalfWrittenIsDropped() throws IOException {
+        runOnce();
+        Path log = raftFolder(folder, "current").resolve("log_inprogress_0");
+        Files.write(log, Arrays.copyOf(new byte[] {100, 8, 1, 16, 9}, 4_096), StandardOpenOption.APPEND);
+
+        try (Coordinator node = Coordinator.start(alone(folder));
+                AdminClient admin = admin(node)) {
+            assertThat(admin.getPolicy("api").version()).isEqualTo(1);
+        }
+    }
+
     @Test
     void aFolderThatHasLostItsLogIsNotFormattedAgain() throws IOException {
         runOnce();
 
         FileUtils.deleteFully(folder.resolve("raft"));
 
-        assertRefused(alone(folder), "is damaged (its Raft log and vote are missing)");
+        assertRefused(alone(folder), "is damaged (its Raft log or vote is missing)");
     }
 
     private void runOnce() {

@@ -3,6 +3,7 @@ package io.headgate.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import io.headgate.coordinator.Coordinator;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -24,6 +25,19 @@ record Run(int exitCode, String out, String err) {
 
     static Run of(String... args) {
         return with(Map.of(), "", args);
+    }
+
+    /** An operator's command that must succeed. */
+    static Run at(Coordinator coordinator, String input, String... args) {
+        return with(
+                        Map.of(
+                                "HEADGATE_COORDINATORS",
+                                coordinator.listenAddress().toString(),
+                                "HEADGATE_TIMEOUT",
+                                "60s"),
+                        input,
+                        args)
+                .succeeded();
     }
 
     static Run with(Map<String, String> environment, String input, String... args) {

@@ -180,7 +180,7 @@ public final class RaftNode implements AutoCloseable {
         }
     }
 
-    private synchronized void admit(Admission.Verdict verdict, GrpcServices.Customizer services) {
+    synchronized void admit(Admission.Verdict verdict, GrpcServices.Customizer services) {
         if (stopping.get()) {
             return;
         }

@@ -44,6 +44,7 @@ public final class Term {
     private final Set<Consumer<Throwable>> calls = new HashSet<>();
     private volatile boolean ended;
     private boolean onHold;
+    private boolean warnedOfOldLeases;
 
     /** The ledger must hold every entry that precedes this term's. */
     Term(Object lock, Ledger ledger, long epoch) {
@@ -76,6 +77,7 @@ public final class Term {
     public void receive(AgentLink link, AgentMessage message) {
         step(() -> {
             if (links.contains(link)) {
+                warnOfOldLeases(message);
                 leader.receive(link, message, System.nanoTime());
             }
         });
@@ -188,6 +190,20 @@ public final class Term {
             links.clear();
             AdminException failure = new AdminException(AdminException.Kind.UNAVAILABLE, reason);
             List.copyOf(calls).forEach(fail -> fail.accept(failure));
+        }
+    }
+
+    /** Nothing else tells a cluster that was founded on lost disks from one that is new. */
+    private void warnOfOldLeases(AgentMessage message) {
+        if (!warnedOfOldLeases
+                && message instanceof AgentMessage.Hello hello
+                && hello.holderId() != 0
+                && ledger.policyCount() == 0
+                && ledger.holderCount() == 0) {
+            warnedOfOldLeases = true;
+            LOG.warn(
+                    "an agent of region {} comes from an earlier cluster, and this one has no policies, so it will limit nothing. If the data folders were lost, stop this cluster and restore a backup",
+                    hello.region());
         }
     }
 

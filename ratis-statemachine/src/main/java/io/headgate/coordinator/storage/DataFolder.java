@@ -282,9 +282,9 @@ public final class DataFolder implements AutoCloseable {
                 .toList();
         catchingUp = Boolean.parseBoolean(marker.getProperty("catching_up"));
         cluster = marker.getProperty("cluster");
-        if (cluster != null && !catchingUp && !raftFiles.hasVote()) {
+        if (cluster != null && !catchingUp && !(raftFiles.hasVote() && raftFiles.hasEntries())) {
             // Ratis would format a new store without a word, and the node would forget what it has promised.
-            throw UnreadableException.damaged(toString(), "its Raft log and vote are missing");
+            throw UnreadableException.damaged(toString(), "its Raft log or vote is missing");
         }
         members = isBlank() ? List.of() : raftFiles.members();
         return true;

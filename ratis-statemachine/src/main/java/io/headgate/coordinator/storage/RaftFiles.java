@@ -49,6 +49,10 @@ public final class RaftFiles {
         return Files.exists(current().resolve("raft-meta"));
     }
 
+    boolean hasEntries() throws IOException {
+        return !segments().isEmpty() || new Snapshots().at(group).newestIndex() >= 0;
+    }
+
     /** Starts a store that takes nothing from an earlier term, and whose vote in this one is spent. */
     void spendVote(long term, String node) throws IOException {
         Files.createDirectories(current());

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +31,8 @@ import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.Checkpoint;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.DBOptions;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
@@ -51,7 +54,7 @@ public final class RowStore implements AutoCloseable {
     private static final long MAX_MANIFEST_BYTES = 4 << 20;
     private static final long MAX_INFO_LOG_BYTES = 1 << 20;
 
-    private final Options options = new Options()
+    private final Options options = anonymousOptions()
             .setWriteBufferSize(WRITE_BUFFER_BYTES)
             .setMaxOpenFiles(MAX_OPEN_FILES)
             .setMaxManifestFileSize(MAX_MANIFEST_BYTES)
@@ -200,6 +203,16 @@ public final class RowStore implements AutoCloseable {
             }
             // A bad block only ends the iteration early.
             rows.status();
+        }
+    }
+
+    /** By default RocksDB writes the host's name into each file, and snapshots travel. */
+    private static Options anonymousOptions() {
+        Properties host = new Properties();
+        host.setProperty("db_host_id", "headgate");
+        try (DBOptions database = DBOptions.getDBOptionsFromProps(host);
+                ColumnFamilyOptions rows = new ColumnFamilyOptions()) {
+            return new Options(database, rows);
         }
     }
 
