@@ -660,7 +660,7 @@ components:
       description: The fields of policies.md. Only a PUT may leave out id.
       type: object
       additionalProperties: false
-      required: [scope]
+      anyOf: [{required: [scope]}, {required: [descriptor]}]
       properties:
         id: {type: string}
         version: {type: integer, description: "In a request, the version last seen. Without it, any is overwritten."}
@@ -670,6 +670,7 @@ components:
         key: {$ref: "#/components/schemas/Texts"}
         match: {type: object, additionalProperties: {$ref: "#/components/schemas/Texts"}}
         replaces: {$ref: "#/components/schemas/Texts"}
+        descriptor: {$ref: "#/components/schemas/DescriptorNode"}
         algorithm: {enum: [token_bucket, fixed_window, sliding_window, concurrency], default: token_bucket}
         sustained_rate: {type: string, examples: [30000/minute]}
         burst_capacity: {type: integer}
@@ -685,6 +686,27 @@ components:
         rollout: {$ref: "#/components/schemas/Rollout"}
         effective_at: {type: string, format: date-time}
         worst_case_overshoot: {type: string, readOnly: true}
+    DescriptorNode:
+      description: A node of an Envoy descriptor tree, as envoy.md describes it.
+      type: object
+      additionalProperties: false
+      required: [domain]
+      properties:
+        domain: {type: string}
+        entries:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [key]
+            properties: {key: {type: string}, value: {type: string}, share_threshold: {type: boolean}}
+        overrides: {type: boolean}
+        order: {type: integer}
+        name: {type: string}
+        replaces: {$ref: "#/components/schemas/Texts"}
+        unlimited: {type: boolean}
+        quota_mode: {type: boolean}
+        shadow_mode: {type: boolean}
     Rollout:
       type: object
       additionalProperties: false

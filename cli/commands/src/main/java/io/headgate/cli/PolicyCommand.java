@@ -8,6 +8,7 @@ import picocli.CommandLine.Command;
         subcommands = {
             PolicyApplyCommand.class,
             PolicyValidateCommand.class,
+            PolicyImportEnvoyCommand.class,
             PolicyListCommand.class,
             PolicyGetCommand.class,
             PolicyHistoryCommand.class,

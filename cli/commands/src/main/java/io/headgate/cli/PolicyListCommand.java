@@ -4,6 +4,7 @@ import io.headgate.cli.output.Table;
 import io.headgate.cli.output.Text;
 import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Attributes;
+import io.headgate.model.policy.DescriptorNode;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rollout;
@@ -52,18 +53,36 @@ final class PolicyListCommand extends OperatorCommand implements Runnable {
                     policy.id(),
                     each.version(),
                     Text.word(policy.action()),
-                    policy.scope().isEmpty() ? Attributes.GLOBAL : String.join(",", policy.scope()),
+                    scope(policy),
                     !limits ? null : isQuota ? Algorithms.inWords(policy) : Rates.format(policy.sustainedRate()),
                     limits && !isQuota ? policy.burstTokens() : null,
                     String.join(",", policy.key()),
-                    policy.match().entrySet().stream()
-                            .map(match -> match.getKey() + "=" + String.join(",", match.getValue()))
-                            .collect(Collectors.joining(" ")),
+                    match(policy),
                     String.join(",", policy.replaces()),
                     rollout(policy.rollout()),
                     policy.owner());
         }
         return table.toString();
+    }
+
+    private static String scope(Policy policy) {
+        DescriptorNode node = policy.descriptor();
+        if (node != null && node.isForOverrides()) {
+            return "descriptor";
+        }
+        List<String> names = node == null ? policy.scope() : node.countedKeys();
+        return names.isEmpty() ? Attributes.GLOBAL : String.join(",", names);
+    }
+
+    private static String match(Policy policy) {
+        DescriptorNode node = policy.descriptor();
+        if (node != null) {
+            return node.domain() + ":"
+                    + node.entries().stream().map(String::valueOf).collect(Collectors.joining(";"));
+        }
+        return policy.match().entrySet().stream()
+                .map(match -> match.getKey() + "=" + String.join(",", match.getValue()))
+                .collect(Collectors.joining(" "));
     }
 
     private static String rollout(Rollout rollout) {

@@ -68,6 +68,11 @@ final class Ownership {
             return forbidden(
                     policy.id(),
                     "exempts or blocks, which overrides the policies of others; only an admin can apply it");
+        } else if (policy.descriptor() != null
+                && (live == null || !policy.descriptor().equals(live.policy().descriptor()))) {
+            return forbidden(
+                    policy.id(),
+                    "shapes a descriptor tree, which overrides the policies of others; only an admin can add or move it");
         }
         for (String other : policy.replaces()) {
             // An admin let it replace that policy for those requests, and for no more.

@@ -5,6 +5,7 @@ import io.headgate.model.KeyDigest;
 import io.headgate.model.access.TokenHash;
 import io.headgate.model.log.Draft;
 import io.headgate.model.policy.Attributes;
+import io.headgate.model.policy.DescriptorNode;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.ValuePattern;
 import java.util.List;
@@ -50,9 +51,7 @@ public final class Redactor {
         if (text.isEmpty()) {
             return text;
         }
-        Set<String> hidden = policies.flatMap(policy -> Stream.concat(
-                        policy.key().stream(), policy.match().values().stream().flatMap(List::stream)))
-                .collect(Collectors.toSet());
+        Set<String> hidden = policies.flatMap(Redactor::valuesOf).collect(Collectors.toSet());
         StringBuilder redacted = new StringBuilder();
         for (int start = 0; start < text.length(); ) {
             int longest = Character.isLetterOrDigit(text.charAt(start)) ? text.length() : MAX_SHORT_CHARS;
@@ -68,6 +67,16 @@ public final class Redactor {
             start = replacement != null ? end : start + 1;
         }
         return redacted.toString();
+    }
+
+    private static Stream<String> valuesOf(Policy policy) {
+        Stream<String> entries = Stream.ofNullable(policy.descriptor())
+                .flatMap(node -> node.entries().stream())
+                .map(DescriptorNode.Entry::value);
+        return Stream.concat(
+                entries,
+                Stream.concat(
+                        policy.key().stream(), policy.match().values().stream().flatMap(List::stream)));
     }
 
     private @Nullable String replacementOf(String text, int start, int end, Set<String> hidden) {

@@ -3,6 +3,7 @@ package io.headgate.core;
 import io.headgate.model.AccountId;
 import io.headgate.model.log.AuditRecord;
 import io.headgate.model.log.Author;
+import io.headgate.model.policy.DescriptorNode;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.stream.Event;
@@ -52,6 +53,13 @@ final class Sizes {
                 + of(policy.rollout().regions());
         for (Map.Entry<String, List<String>> match : policy.match().entrySet()) {
             bytes += 8 + of(match.getKey()) + of(match.getValue());
+        }
+        DescriptorNode node = policy.descriptor();
+        if (node != null) {
+            bytes += 32 + of(node.domain()) + of(node.name()) + of(node.replaces());
+            for (DescriptorNode.Entry entry : node.entries()) {
+                bytes += 8 + of(entry.key()) + of(entry.value());
+            }
         }
         return bytes;
     }

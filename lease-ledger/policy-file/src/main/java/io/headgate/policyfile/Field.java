@@ -14,6 +14,7 @@ enum Field {
     KEY,
     MATCH,
     REPLACES,
+    DESCRIPTOR,
     SUSTAINED_RATE,
     BURST_CAPACITY,
     LIMIT,

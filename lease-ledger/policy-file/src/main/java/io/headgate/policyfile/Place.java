@@ -1,6 +1,8 @@
 package io.headgate.policyfile;
 
+import io.headgate.model.policy.InvalidPolicyException;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 
 /** What a message is about. The line is zero for the whole file, and the field is empty for none. */
@@ -18,8 +20,21 @@ public record Place(String file, int line, String field) {
         return new Place(file, line, otherField);
     }
 
+    String where() {
+        return file + (line == 0 ? "" : ":" + line);
+    }
+
     String say(String cause) {
-        return file + (line == 0 ? "" : ":" + line) + ": " + (field.isEmpty() ? "" : field + ": ") + cause;
+        return where() + ": " + (field.isEmpty() ? "" : field + ": ") + cause;
+    }
+
+    /** Builds a value of the model, and names this place if the model refuses it. */
+    <T> T blame(Supplier<T> constructor) {
+        try {
+            return constructor.get();
+        } catch (InvalidPolicyException e) {
+            throw error(String.valueOf(e.getMessage()));
+        }
     }
 
     public PolicyFileException error(String cause) {

@@ -4,6 +4,7 @@ import io.headgate.model.Spelling;
 import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Attributes;
+import io.headgate.model.policy.DescriptorNode;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.InvalidPolicyException;
 import io.headgate.model.policy.OnDisconnect;
@@ -43,14 +44,18 @@ final class PolicyFields {
         }
         try {
             Algorithm algorithm = Algorithms.read(this);
+            DescriptorNode descriptor =
+                    optional(Field.DESCRIPTOR).map(DescriptorNodes::read).orElse(null);
             boolean isQuota = algorithm instanceof Algorithm.Quota;
             Policy policy = new Policy(
                     defaultId != null && optional(Field.ID).isEmpty()
                             ? defaultId
                             : required(Field.ID, "name the policy, like paid-api")
                                     .text(),
-                    someTexts(
-                            required(Field.SCOPE, "say what gets an allowance of its own, like tenant, ip or global")),
+                    descriptor != null && optional(Field.SCOPE).isEmpty()
+                            ? List.of()
+                            : someTexts(required(
+                                    Field.SCOPE, "say what gets an allowance of its own, like tenant, ip or global")),
                     narrowing(Field.KEY).map(PolicyFields::someTexts).orElse(List.of()),
                     patterns(match),
                     optional(Field.REPLACES).map(Value::texts).orElse(List.of()),
@@ -74,7 +79,8 @@ final class PolicyFields {
                     narrowing(Field.ROLLOUT).map(Rollouts::read).orElse(Rollout.EVERYWHERE),
                     0,
                     algorithm,
-                    optional(Field.CHARGE_REFUSED).map(Value::flag).orElse(false));
+                    optional(Field.CHARGE_REFUSED).map(Value::flag).orElse(false),
+                    descriptor);
             return new PolicyVersion(
                     policy,
                     optional(Field.VERSION)

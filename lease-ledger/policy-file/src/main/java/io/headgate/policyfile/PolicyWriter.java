@@ -39,7 +39,12 @@ public final class PolicyWriter {
         if (!policy.owner().isEmpty()) {
             fields.put(Field.OWNER.spelling(), policy.owner());
         }
-        fields.put(Field.SCOPE.spelling(), policy.scope().isEmpty() ? Attributes.GLOBAL : oneOrMany(policy.scope()));
+        if (policy.descriptor() != null) {
+            fields.put(Field.DESCRIPTOR.spelling(), DescriptorNodes.write(policy.descriptor()));
+        } else {
+            fields.put(
+                    Field.SCOPE.spelling(), policy.scope().isEmpty() ? Attributes.GLOBAL : oneOrMany(policy.scope()));
+        }
         if (!policy.key().isEmpty()) {
             fields.put(Field.KEY.spelling(), oneOrMany(policy.key()));
         }

@@ -69,7 +69,8 @@ class PolicyFileTest {
                 Rollout.EVERYWHERE,
                 0,
                 Algorithm.TOKEN_BUCKET,
-                false);
+                false,
+                null);
         assertThat(file.policies()).containsExactly(new PolicyVersion(expected, 3));
     }
 

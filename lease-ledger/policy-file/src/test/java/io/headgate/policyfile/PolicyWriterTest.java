@@ -86,7 +86,8 @@ class PolicyWriterTest {
                             Rollout.EVERYWHERE,
                             0,
                             Algorithm.TOKEN_BUCKET,
-                            false)
+                            false,
+                            null)
                     .digested(new KeyDigest(1, 2));
             PolicyVersion versioned = new PolicyVersion(policy, i);
 

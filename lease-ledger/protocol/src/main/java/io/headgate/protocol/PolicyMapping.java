@@ -4,6 +4,7 @@ import static io.headgate.protocol.Mappings.each;
 
 import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Algorithm;
+import io.headgate.model.policy.DescriptorNode;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.InvalidPolicyException;
 import io.headgate.model.policy.OnDisconnect;
@@ -20,6 +21,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Policies. They are stored, so see {@link StoredFormat} before making their rules stricter. */
 final class PolicyMapping {
@@ -67,6 +69,9 @@ final class PolicyMapping {
                     .setWindowNanos(local.window().toNanos());
         }
         setAlgorithm(policy.algorithm(), wire);
+        if (policy.descriptor() != null) {
+            wire.setNode(toWire(policy.descriptor()));
+        }
         policy.match()
                 .forEach((attribute, patterns) -> wire.addMatch(ValuesWire.Policy.Match.newBuilder()
                         .setAttribute(attribute)
@@ -102,7 +107,8 @@ final class PolicyMapping {
                 new Rollout(wire.getRolloutRegionsList(), Rollout.WHOLE - wire.getWithheldBasisPoints()),
                 wire.getExpiresAtMillis(),
                 algorithm(wire),
-                wire.getChargesRefused());
+                wire.getChargesRefused(),
+                wire.hasNode() ? node(wire.getNode()) : null);
         return new PolicyVersion(policy, versioned.getVersion());
     }
 
@@ -156,5 +162,37 @@ final class PolicyMapping {
         } catch (DateTimeException e) {
             throw new IllegalArgumentException("this Java runtime does not know the time zone of a policy", e);
         }
+    }
+
+    private static ValuesWire.DescriptorNode toWire(DescriptorNode node) {
+        return ValuesWire.DescriptorNode.newBuilder()
+                .setDomain(node.domain())
+                .addAllEntries(each(
+                        node.entries(),
+                        entry -> ValuesWire.DescriptorNode.Entry.newBuilder()
+                                .setKey(entry.key())
+                                .setValue(entry.value())
+                                .setShared(entry.shared())
+                                .build()))
+                .setOrder(node.order())
+                .setName(node.name())
+                .addAllReplaces(node.replaces())
+                .addAllModes(node.modes().stream()
+                        .sorted()
+                        .map(mode -> Mappings.sameName(ValuesWire.DescriptorNode.Mode.class, mode))
+                        .toList())
+                .build();
+    }
+
+    private static DescriptorNode node(ValuesWire.DescriptorNode wire) {
+        return new DescriptorNode(
+                wire.getDomain(),
+                each(
+                        wire.getEntriesList(),
+                        entry -> new DescriptorNode.Entry(entry.getKey(), entry.getValue(), entry.getShared())),
+                wire.getOrder(),
+                wire.getName(),
+                wire.getReplacesList(),
+                Set.copyOf(each(wire.getModesList(), mode -> Mappings.sameName(DescriptorNode.Mode.class, mode))));
     }
 }

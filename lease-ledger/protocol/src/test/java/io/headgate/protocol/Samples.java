@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Algorithm;
+import io.headgate.model.policy.DescriptorNode;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -111,6 +113,20 @@ final class Samples {
                 OnDisconnect.DENY,
                 new OnDisconnect.Emergency(7, Duration.ofSeconds(11)),
                 new OnDisconnect.Local(new Rate(2, Duration.ofSeconds(3)), 5, Duration.ofSeconds(13))));
+        if (random.nextInt(4) == 0) {
+            List<DescriptorNode.Entry> entries = List.of(
+                    new DescriptorNode.Entry("user", "", false),
+                    new DescriptorNode.Entry("path", "/v1/*", random.nextBoolean()));
+            return Policy.of("n", "global", Action.BLOCK).toBuilder()
+                    .descriptor(new DescriptorNode(
+                            "edge",
+                            entries,
+                            random.nextInt(9),
+                            "n",
+                            List.of("m"),
+                            Set.of(DescriptorNode.Mode.QUOTA_MODE, DescriptorNode.Mode.SHADOW_MODE)))
+                    .build();
+        }
         return new Policy(
                 "p" + random.nextInt(100),
                 List.of("tenant", "route"),
@@ -128,7 +144,8 @@ final class Samples {
                 new Rollout(List.of("eu", "us"), random.nextInt(Rollout.WHOLE)),
                 0,
                 Algorithm.TOKEN_BUCKET,
-                random.nextBoolean());
+                random.nextBoolean(),
+                null);
     }
 
     private <T> T pick(List<T> values) {

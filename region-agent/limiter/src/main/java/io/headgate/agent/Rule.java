@@ -3,6 +3,7 @@ package io.headgate.agent;
 import io.headgate.model.KeyDigest;
 import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Attributes;
+import io.headgate.model.policy.DescriptorNode;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rollout;
@@ -37,6 +38,9 @@ final class Rule {
     /** The first condition that needs an exact value, by which the rule can be looked up. */
     final @Nullable Condition anchor;
 
+    /** Set if the rule applies to a node of a descriptor tree, and to nothing else. */
+    final @Nullable DescriptorNode node;
+
     private final Subject.Attribute[] scope;
     private final int rolloutBasisPoints;
     private final long rolloutSalt;
@@ -57,6 +61,7 @@ final class Rule {
                                 .toList(),
                         digest)));
         this.allowance = allowance;
+        this.node = policy.descriptor();
         this.replaces = Set.copyOf(policy.replaces());
         this.digest = digest;
         this.version = versioned.version();

@@ -23,6 +23,9 @@ final class RuleSet {
         List<Rule> rest = new ArrayList<>();
         Map<Subject.Attribute, Index> byAttribute = new LinkedHashMap<>();
         for (Rule rule : rules) {
+            if (rule.node != null) {
+                continue;
+            }
             Condition anchor = rule.anchor;
             if (anchor == null) {
                 rest.add(rule);

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One limit, exemption or block, and the requests that it applies to. The constructor checks every field and throws
@@ -25,6 +26,7 @@ import java.util.regex.Pattern;
  * @param chargesRefused whether a request that is refused is charged all the same
  * @param owner free text, or empty
  * @param expiresAtMillis for a block, the wall-clock time at which even an agent that is cut off lifts it; or zero
+ * @param descriptor for a policy that applies to one node of an Envoy descriptor tree, and to nothing else
  */
 public record Policy(
         String id,
@@ -43,7 +45,8 @@ public record Policy(
         Rollout rollout,
         long expiresAtMillis,
         Algorithm algorithm,
-        boolean chargesRefused) {
+        boolean chargesRefused,
+        @Nullable DescriptorNode descriptor) {
 
     /** What every policy but a token bucket has in place of a rate. The burst of an exemption or a block is 1. */
     public static final Rate NO_RATE = new Rate(1, Duration.ofSeconds(1));
@@ -105,6 +108,13 @@ public record Policy(
                 !(chargesRefused && algorithm instanceof Algorithm.Concurrency),
                 "charge_refused",
                 "a refused request holds nothing, so it cannot be charged to a concurrency limit");
+        if (descriptor != null) {
+            require(
+                    scope.isEmpty() && match.isEmpty() && replaces.isEmpty(),
+                    DescriptorNode.FIELD,
+                    "takes the place of scope, key, match and replaces; remove those");
+            descriptor.checkFits(action, algorithm);
+        }
     }
 
     /** A policy for every key of the scope, with the default of every other field. */
@@ -126,7 +136,8 @@ public record Policy(
                 Rollout.EVERYWHERE,
                 0,
                 Algorithm.TOKEN_BUCKET,
-                false);
+                false,
+                null);
     }
 
     /** A window or a concurrency limit for every key of the scope. */
@@ -174,15 +185,24 @@ public record Policy(
 
     /** Whether the policy has just one key. */
     public boolean hasOneKey() {
-        return scope.size() == key.size();
+        return descriptor == null
+                ? scope.size() == key.size()
+                : !descriptor.isForOverrides() && descriptor.countedKeys().isEmpty();
     }
 
     /** The account key for one value of each attribute of the scope, each raw or written as a digest. */
     public long accountKey(List<String> values, KeyDigest digest) {
-        require(values.size() == scope.size(), "key", "needs one value for each of " + scope);
+        require(
+                descriptor == null || !descriptor.isForOverrides(),
+                "key",
+                "a policy for overrides has whole descriptors for keys, which cannot be named");
+        List<String> names = descriptor == null ? scope : descriptor.countedKeys();
+        require(values.size() == names.size(), "key", "needs one value for each of " + names);
         long combined = KeyDigest.GLOBAL_KEY;
         for (int i = 0; i < values.size(); i++) {
-            long part = ValuePattern.single(scope.get(i), values.get(i)).digest(digest);
+            long part = ValuePattern.single(
+                            descriptor == null ? scope.get(i) : DescriptorNode.VALUES_LIKE, values.get(i))
+                    .digest(digest);
             combined = i == 0 ? part : digest.combine(combined, part);
         }
         return combined;
@@ -200,7 +220,11 @@ public record Policy(
                 values.stream()
                         .map(value -> hidden(name, value, ValuePattern.parse(name, value), digest))
                         .toList()));
-        return toBuilder().key(hiddenKey).match(hiddenMatch).build();
+        return toBuilder()
+                .key(hiddenKey)
+                .match(hiddenMatch)
+                .descriptor(descriptor == null ? null : descriptor.digested(digest))
+                .build();
     }
 
     private static String hidden(String attribute, String text, ValuePattern pattern, KeyDigest digest) {

@@ -3,6 +3,7 @@ package io.headgate.model.policy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A policy with some of its optional fields changed. {@link #build} checks them. */
 public final class PolicyBuilder {
@@ -21,6 +22,7 @@ public final class PolicyBuilder {
     private long expiresAtMillis;
     private Algorithm algorithm;
     private boolean chargesRefused;
+    private @Nullable DescriptorNode descriptor;
 
     PolicyBuilder(Policy base) {
         this.base = base;
@@ -38,6 +40,7 @@ public final class PolicyBuilder {
         expiresAtMillis = base.expiresAtMillis();
         algorithm = base.algorithm();
         chargesRefused = base.chargesRefused();
+        descriptor = base.descriptor();
     }
 
     public PolicyBuilder scope(List<String> value) {
@@ -110,6 +113,11 @@ public final class PolicyBuilder {
         return this;
     }
 
+    public PolicyBuilder descriptor(@Nullable DescriptorNode value) {
+        descriptor = value;
+        return this;
+    }
+
     public Policy build() {
         return new Policy(
                 base.id(),
@@ -128,6 +136,7 @@ public final class PolicyBuilder {
                 rollout,
                 expiresAtMillis,
                 algorithm,
-                chargesRefused);
+                chargesRefused,
+                descriptor);
     }
 }
