@@ -138,6 +138,10 @@ final class Cluster implements AutoCloseable {
         wires.get(List.of(other, one)).cut();
     }
 
+    void strand(String from, String to) {
+        wires.get(List.of(from, to)).strand();
+    }
+
     void heal() {
         wires.values().forEach(Wire::heal);
     }

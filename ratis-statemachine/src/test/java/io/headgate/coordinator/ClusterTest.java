@@ -37,6 +37,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.assertj.core.api.Assertions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -175,6 +176,19 @@ class ClusterTest {
                 assertThat(agent.awaitEnd().getCode()).isEqualTo(Status.Code.UNAVAILABLE);
                 assertRefusesAgents(cluster.node(follower));
             }
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void aLeaderDialsASilentFollowerAgain() throws IOException {
+        try (Cluster cluster = new Cluster(folder, Fixtures::usual)) {
+            String leader = cluster.leader();
+            String follower = Cluster.others(leader).get(0);
+            cluster.strand(leader, follower);
+            cluster.ask(leader, admin -> admin.applyPolicies(policy("api", 100)));
+
+            eventually().until(() -> metric(cluster.node(follower), "headgate_ledger_policies") == 1);
         }
     }
 

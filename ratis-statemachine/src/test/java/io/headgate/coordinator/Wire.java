@@ -19,6 +19,7 @@ final class Wire implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private final Set<Socket> stranded = ConcurrentHashMap.newKeySet();
     private volatile boolean cut;
 
     Wire(Endpoint target) throws IOException {
@@ -36,6 +37,11 @@ final class Wire implements AutoCloseable {
 
     void cut() {
         cut = true;
+    }
+
+    /** The connections that exist carry nothing from now on, as when TCP has backed off. New ones work. */
+    void strand() {
+        stranded.addAll(sockets);
     }
 
     /** Connections that have lost bytes are of no more use, so they are closed. */
@@ -76,7 +82,7 @@ final class Wire implements AutoCloseable {
             for (int n = from.getInputStream().read(buffer);
                     n >= 0;
                     n = from.getInputStream().read(buffer)) {
-                if (!cut) {
+                if (!cut && !stranded.contains(from)) {
                     to.getOutputStream().write(buffer, 0, n);
                 }
             }

@@ -77,7 +77,8 @@ final class ClusterRestoreCommand implements Runnable {
     }
 
     private String text(OfflineLedger.Restored restored) {
-        return Text.printable("Restored " + Text.count(restored.policies(), "policy", "policies") + ", as of "
+        return Text.printable("Restored " + Text.count(restored.policies(), "policy", "policies")
+                        + ", from a backup taken at "
                         + Json.time(restored.origin().atMillis()) + ", to " + dataDir + ".")
                 + "\nStart coordinator " + id + " on it, as the only member of a new cluster, and then add the others."
                 + "\nIt will grant nothing for its first " + Text.span(restored.holdNanos())

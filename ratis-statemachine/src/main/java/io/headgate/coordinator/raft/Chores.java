@@ -3,8 +3,10 @@ package io.headgate.coordinator.raft;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.SnapshotManagementRequest;
 import org.apache.ratis.server.RaftServer;
 import org.slf4j.Logger;
@@ -14,6 +16,10 @@ import org.slf4j.LoggerFactory;
 final class Chores implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
     private static final long REDIAL_AFTER_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    /** Longer than a follower takes to sync a snapshot that it has received. */
+    private static final long SILENT_FOLLOWER_MILLIS = 5_000;
+
     private static final long SNAPSHOT_TIMEOUT_MILLIS = 60_000;
 
     private final RaftServer.Division division;
@@ -22,6 +28,7 @@ final class Chores implements Runnable {
     private final ClientId client = ClientId.randomId();
     private CompletableFuture<?> snapshot = CompletableFuture.completedFuture(null);
     private long settledAtNanos = System.nanoTime();
+    private long followersRedialedAtNanos = System.nanoTime();
     private long callId;
 
     Chores(RaftServer.Division division, LedgerStateMachine machine, long snapshotEveryBytes) {
@@ -35,6 +42,7 @@ final class Chores implements Runnable {
         try {
             snapshotIfLogIsLarge();
             redialIfLeaderless();
+            redialSilentFollowers();
         } catch (RuntimeException e) {
             LOG.debug("a chore failed, and will be tried again", e);
         }
@@ -56,12 +64,30 @@ final class Chores implements Runnable {
         } else if (System.nanoTime() - settledAtNanos > REDIAL_AFTER_NANOS) {
             for (RaftPeer peer : division.getGroup().getPeers()) {
                 if (!peer.getId().equals(division.getId())) {
-                    division.getRaftServer()
-                            .getServerRpc()
-                            .handleException(peer.getId(), new IOException("no leader"), true);
+                    redial(peer.getId());
                 }
             }
             settledAtNanos = System.nanoTime();
         }
+    }
+
+    /** Ratis keeps a connection that lost its packets in a partition, and TCP takes up to two minutes to try it again. */
+    private void redialSilentFollowers() {
+        if (!division.getInfo().isLeader()
+                || TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - followersRedialedAtNanos)
+                        < SILENT_FOLLOWER_MILLIS) {
+            return;
+        }
+        for (ServerRpcProto follower :
+                division.getInfo().getRoleInfoProto().getLeaderInfo().getFollowerInfoList()) {
+            if (follower.getLastRpcElapsedTimeMs() > SILENT_FOLLOWER_MILLIS) {
+                redial(RaftPeerId.valueOf(follower.getId().getId()));
+                followersRedialedAtNanos = System.nanoTime();
+            }
+        }
+    }
+
+    private void redial(RaftPeerId peer) {
+        division.getRaftServer().getServerRpc().handleException(peer, new IOException("no answer"), true);
     }
 }

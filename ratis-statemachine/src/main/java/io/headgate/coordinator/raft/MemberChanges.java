@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class MemberChanges {
     private static final Logger LOG = LoggerFactory.getLogger(MemberChanges.class);
-    private static final Duration JOINER_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration JOINER_PATIENCE = Duration.ofSeconds(8);
     private static final long ASK_JOINER_EVERY_MILLIS = 100;
     private static final Duration CHANGE_PATIENCE = Duration.ofSeconds(15);
 

@@ -32,6 +32,9 @@ final class Forwarder implements AutoCloseable {
 
     private static final long ANSWER_SECONDS = 30;
 
+    /** Finds a connection that leads nowhere while Raft's own still work. gRPC allows no less. */
+    static final long PING_EVERY_SECONDS = 10;
+
     private record Route(String leader, ManagedChannel channel, Set<Relay> relays) {}
 
     private final RaftNode node;
@@ -61,6 +64,8 @@ final class Forwarder implements AutoCloseable {
             ManagedChannel channel = node.links()
                     .channelTo(address)
                     .disableRetry()
+                    .keepAliveTime(PING_EVERY_SECONDS, TimeUnit.SECONDS)
+                    .keepAliveTimeout(PING_EVERY_SECONDS / 2, TimeUnit.SECONDS)
                     .executor(executor)
                     .maxInboundMessageSize(LeaseService.MAX_MESSAGE_BYTES)
                     .build();

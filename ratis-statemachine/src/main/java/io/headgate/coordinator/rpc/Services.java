@@ -135,7 +135,9 @@ public final class Services implements AdminGateway, AutoCloseable {
     /** Adds the services to the Raft port, for calls that followers forward. */
     public GrpcServices.Customizer forPeers(Doorway door) {
         return (builder, types) -> addTo(
-                door.guard(builder),
+                door.guard(builder)
+                        .keepAliveTime(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
+                        .permitKeepAliveTime(Forwarder.PING_EVERY_SECONDS / 2, TimeUnit.SECONDS),
                 (call, headers) -> Vouching.credentialIn(headers),
                 (call, credential) -> Calls.refuse(call, Calls.NO_LEADER));
     }

@@ -224,8 +224,7 @@ public final class DataFolder implements AutoCloseable {
     public static String explain(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (DISK_FULL.matcher(String.valueOf(cause.getMessage())).find()) {
-                return "its disk is full; free some space and start it again, with nothing lost. To move it to another disk: "
-                        + UnreadableException.REPLACE;
+                return "its disk is full; free some space and start it again, with nothing lost, or replace its folder (docs/runbook.md)";
             }
         }
         return failure instanceof AccessDeniedException

@@ -7,7 +7,7 @@ import java.io.IOException;
 public final class UnreadableException extends IOException {
     private static final long serialVersionUID = 1;
 
-    static final String REPLACE =
+    private static final String REPLACE =
             "if the other coordinators have a leader, start this one again on an empty folder, with --join;"
                     + " if not, restore a backup (docs/runbook.md)";
 
