@@ -1,6 +1,6 @@
 package io.headgate.chaos;
 
-import static io.headgate.chaos.cluster.LocalCluster.REGIONS;
+import static io.headgate.chaos.cluster.Cluster.REGIONS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 

@@ -1,15 +1,16 @@
 package io.headgate.chaos;
 
-import static io.headgate.chaos.FaultScenario.API;
 import static io.headgate.chaos.FaultScenario.PATIENT_API;
-import static io.headgate.chaos.cluster.LocalCluster.REGIONS;
+import static io.headgate.chaos.cluster.Cluster.REGIONS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.headgate.chaos.faults.Fault;
 import io.headgate.chaos.history.Ask;
 import io.headgate.chaos.history.Call;
 import io.headgate.chaos.history.History;
 import io.headgate.chaos.workload.Plan;
+import io.headgate.chaos.workload.Plans;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -29,9 +30,14 @@ class ClusterTest {
     private static final Plan ONE_A_MINUTE = new Plan("one-a-minute", "tenant", 1, 1).with("max_wait", "5s");
     private static final Plan SMALL = new Plan("small", "tenant", 30, 3).with("max_wait", "5s");
 
+    private static final Duration WINDOW = Duration.ofSeconds(1);
+    private static final FaultScenario.Pace PACE =
+            new FaultScenario.Pace(Duration.ofSeconds(3), 5, 1, WINDOW, WINDOW, WINDOW);
+
     @RegisterExtension
     static final Run RUN =
-            new Run(Stream.concat(Stream.of(API, PATIENT_API, SLOW, ONE_A_MINUTE, SMALL), Secrets.plans().stream())
+            new Run(Stream.of(List.of(PACE.api(), PATIENT_API, SLOW, ONE_A_MINUTE, SMALL), Secrets.plans(), Plans.ALL)
+                    .flatMap(List::stream)
                     .toList());
 
     @Test
@@ -98,29 +104,21 @@ class ClusterTest {
 
     @Test
     @Order(8)
-    void theCeilingHoldsThroughShiftsALeaderKillAndACutOffRegion() throws IOException, InterruptedException {
-        Duration window = Duration.ofSeconds(2);
-
-        new FaultScenario(RUN, new FaultScenario.Pace(5, 2, window, window, window.multipliedBy(2))).play();
-    }
-
-    @Test
-    @Order(9)
-    void aNewTenantGetsItsWholeBurstAgainOnceWhatTheFaultsLostHasRefilled() {
-        await().atMost(Run.PATIENCE)
-                .until(
-                        () -> RUN.client().call("ap", PATIENT_API.ask("new-" + System.nanoTime(), 6_000)),
-                        Call::admitted);
-    }
-
-    @Test
-    @Order(10)
     void aRegionThatFlapsAndRestartsNeverExceedsItsEmergencyBudget() throws IOException, InterruptedException {
         new EmergencyScenario(RUN).play();
     }
 
     @Test
-    @Order(11)
+    @Order(9)
+    void everyCheckerPassesThroughShiftsALeaderKillACutOffRegionAndTheDeathOfEverything() throws Exception {
+        Chaos.play(RUN, chaos -> {
+            chaos.episode("traffic shifts, leader kill, region cut off", self -> new FaultScenario(RUN, PACE).play());
+            chaos.strike(List.of(Fault.KILL_OF_EVERYTHING));
+        });
+    }
+
+    @Test
+    @Order(10)
     void noRawCredentialUserAddressOrTokenIsInADataFolderLogMetricsPageOrAnswer() throws Exception {
         List<String> given = new ControlPlaneSecrets(RUN.cluster()).send();
         RUN.cluster().operator().run("ledger", "show", "-o", "json");

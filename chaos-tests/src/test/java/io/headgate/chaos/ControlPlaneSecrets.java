@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.chaos.cluster.Api;
-import io.headgate.chaos.cluster.LocalCluster;
+import io.headgate.chaos.cluster.Cluster;
 import io.headgate.chaos.workload.Client;
 import io.headgate.chaos.workload.Plan;
 import java.io.IOException;
@@ -23,11 +23,11 @@ final class ControlPlaneSecrets {
     /** Starts every reason, so finding it shows that the search can read where reasons are kept. */
     static final String REASON = "incident-4711";
 
-    private final LocalCluster cluster;
+    private final Cluster cluster;
     private final List<String> values = new ArrayList<>();
     private int calls;
 
-    ControlPlaneSecrets(LocalCluster cluster) {
+    ControlPlaneSecrets(Cluster cluster) {
         this.cluster = cluster;
     }
 
@@ -145,7 +145,7 @@ final class ControlPlaneSecrets {
 
     /** Followers forward what they are sent, so they see it too. */
     private String nextCoordinator() {
-        return LocalCluster.COORDINATORS.get(calls++ % LocalCluster.COORDINATORS.size());
+        return cluster.members().get(calls++ % cluster.members().size());
     }
 
     private String lastReason() {

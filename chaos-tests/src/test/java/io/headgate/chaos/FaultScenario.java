@@ -3,9 +3,9 @@ package io.headgate.chaos;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headgate.chaos.cluster.LocalCluster;
+import io.headgate.chaos.cluster.Cluster;
+import io.headgate.chaos.cluster.Cluster.Leadership;
 import io.headgate.chaos.cluster.Nemesis;
-import io.headgate.chaos.cluster.Operator.Leadership;
 import io.headgate.chaos.history.Call;
 import io.headgate.chaos.history.History;
 import io.headgate.chaos.workload.Plan;
@@ -23,9 +23,7 @@ import java.util.concurrent.TimeUnit;
  * off and healed. This asserts what no slow machine excuses, and returns the rates for the caller to judge.
  */
 final class FaultScenario {
-    private static final Duration LEASE = Duration.ofSeconds(10);
-
-    static final Plan API = new Plan("api", "tenant", 30_000, 6_000).with("lease_duration", LEASE.toSeconds() + "s");
+    static final Plan API = new Plan("api", "tenant", 30_000, 6_000);
 
     /** The same limit, with time for a loaded machine to answer, but too little to refill what one slice lacks. */
     static final Plan PATIENT_API = new Plan("patient-api", "tenant", 30_000, 6_000).with("max_wait", "5s");
@@ -42,10 +40,15 @@ final class FaultScenario {
     private final Run run;
     private final Pace pace;
     private final Nemesis nemesis;
-    private String hot = LocalCluster.REGIONS.get(0);
+    private String hot = Cluster.REGIONS.get(0);
 
-    /** The cost of each request, the number of shifts, and how long each rate is measured for. */
-    record Pace(long cost, int shifts, Duration steady, Duration afterShift, Duration throughFailover) {}
+    /** The lease, the cost of each request, the number of shifts, and how long each rate is measured for. */
+    record Pace(Duration lease, long cost, int shifts, Duration steady, Duration afterShift, Duration throughFailover) {
+        /** The policy that the cluster must have. */
+        Plan api() {
+            return API.with("lease_duration", lease.toSeconds() + "s");
+        }
+    }
 
     /** Admitted cost, in percent of the refill in the same time. */
     record Rates(double steady, double worstAfterShift, double throughFailover) {}
@@ -87,7 +90,7 @@ final class FaultScenario {
     private double shift(SteadyTraffic traffic) throws IOException, InterruptedException {
         double worst = Double.MAX_VALUE;
         for (int shift = 1; shift <= pace.shifts(); shift++) {
-            hot = LocalCluster.REGIONS.get(shift % LocalCluster.REGIONS.size());
+            hot = Cluster.REGIONS.get(shift % Cluster.REGIONS.size());
             long movedNanos = traffic.moveTo(hot);
             double rate = measure("from 1 s after a shift to " + hot, movedNanos + SECOND.toNanos(), pace.afterShift());
             worst = Math.min(worst, rate);
@@ -97,7 +100,7 @@ final class FaultScenario {
     }
 
     private double failOver() throws IOException, InterruptedException {
-        Leadership before = run.cluster().operator().leadership();
+        Leadership before = run.cluster().leadership();
         long killedNanos = nemesis.kill(before.leader());
         // No slice holds this cost, so only a working leader that has reached the agents can get it admitted.
         Call gathered = await("a new leader gathers a burst")
@@ -112,19 +115,18 @@ final class FaultScenario {
                 killedNanos,
                 gathered.receivedNanos());
         nemesis.restart(before.leader());
-        assertThat(run.cluster().operator().leadership().epoch()).isGreaterThan(before.epoch());
+        assertThat(run.cluster().leadership().epoch()).isGreaterThan(before.epoch());
         return rate;
     }
 
     private void cutOffAndHeal(SteadyTraffic traffic) throws IOException {
-        String[] others = LocalCluster.REGIONS.stream()
-                .filter(region -> !region.equals(hot))
-                .toArray(String[]::new);
+        String[] others =
+                Cluster.REGIONS.stream().filter(region -> !region.equals(hot)).toArray(String[]::new);
         awaitMostOfTheRate(System.nanoTime() - SUSTAINED.toNanos(), hot);
         long cutNanos = nemesis.cutOff(hot);
-        traffic.moveTo(LocalCluster.REGIONS.toArray(String[]::new));
+        traffic.moveTo(Cluster.REGIONS.toArray(String[]::new));
         // The last heartbeat that could renew the lease was sent before the cut.
-        long expiredNanos = cutNanos + LEASE.toNanos();
+        long expiredNanos = cutNanos + pace.lease().toNanos();
         awaitMostOfTheRate(expiredNanos, others);
         run.client().awaitAnswers();
 

@@ -1,7 +1,6 @@
 package io.headgate.chaos;
 
-import static io.headgate.chaos.cluster.LocalCluster.COORDINATORS;
-import static io.headgate.chaos.cluster.LocalCluster.REGIONS;
+import static io.headgate.chaos.cluster.Cluster.REGIONS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -50,7 +49,7 @@ class PropagationTest {
     @Test
     void aChangeABlockAndARollbackReachEveryAgentWithinAQuarterOfASecond() throws IOException, InterruptedException {
         List<Api> admins = new ArrayList<>();
-        for (String coordinator : COORDINATORS) {
+        for (String coordinator : RUN.cluster().members()) {
             Api admin = RUN.cluster().distantApi(coordinator);
             admin.get("/v1/policies").ok();
             admins.add(admin);

@@ -1,6 +1,5 @@
 package io.headgate.chaos;
 
-import static io.headgate.chaos.FaultScenario.API;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.chaos.history.Ask;
@@ -23,6 +22,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class RateTargetsTest {
     private static final Plan ONE_A_MINUTE = new Plan("one-a-minute", "tenant", 1, 1);
+    private static final FaultScenario.Pace PACE = new FaultScenario.Pace(
+            Duration.ofSeconds(10), 1, 6, Duration.ofSeconds(20), Duration.ofSeconds(5), Duration.ofSeconds(10));
+    private static final Plan API = PACE.api();
 
     @RegisterExtension
     static final Run RUN = new Run(List.of(API, FaultScenario.PATIENT_API, ONE_A_MINUTE));
@@ -56,10 +58,7 @@ class RateTargetsTest {
     @Test
     @Order(4)
     void theBusyRegionGetsNearlyAllOfTheRate() throws IOException, InterruptedException {
-        FaultScenario.Pace pace =
-                new FaultScenario.Pace(1, 6, Duration.ofSeconds(20), Duration.ofSeconds(5), Duration.ofSeconds(10));
-
-        FaultScenario.Rates rates = new FaultScenario(RUN, pace).play();
+        FaultScenario.Rates rates = new FaultScenario(RUN, PACE).play();
 
         SoftAssertions.assertSoftly(targets -> {
             targets.assertThat(rates.steady()).as("one busy region").isGreaterThanOrEqualTo(99);

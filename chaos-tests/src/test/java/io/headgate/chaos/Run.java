@@ -3,15 +3,19 @@ package io.headgate.chaos;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headgate.chaos.cluster.LocalCluster;
+import io.headgate.chaos.cluster.Cluster;
+import io.headgate.chaos.cluster.ContainerHosts;
+import io.headgate.chaos.cluster.LocalHosts;
 import io.headgate.chaos.history.Ask;
 import io.headgate.chaos.history.Call;
 import io.headgate.chaos.history.History;
+import io.headgate.chaos.history.JsonLines;
 import io.headgate.chaos.workload.Client;
 import io.headgate.chaos.workload.Plan;
 import io.headgate.simulator.check.Admission;
 import io.headgate.simulator.check.Verdict;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -21,6 +25,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -32,13 +37,23 @@ final class Run implements BeforeAllCallback, AfterAllCallback {
     static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final List<Plan> plans;
+    private final Function<Path, Cluster> clusterIn;
     private Path folder;
-    private LocalCluster cluster;
+    private Cluster cluster;
     private Client client;
 
-    /** The first plan must apply to every key of its scope. */
+    /** Three local coordinators. The first plan must apply to every key of its scope. */
     Run(List<Plan> plans) {
+        this(plans, folder -> new Cluster(folder, new LocalHosts(folder, List.of()), 3, 0));
+    }
+
+    Run(List<Plan> plans, Function<Path, Cluster> clusterIn) {
         this.plans = plans;
+        this.clusterIn = clusterIn;
+    }
+
+    static Run inContainers(List<Plan> plans, int coordinators) {
+        return new Run(plans, folder -> new Cluster(folder, new ContainerHosts(), coordinators, 1));
     }
 
     @Override
@@ -53,7 +68,7 @@ final class Run implements BeforeAllCallback, AfterAllCallback {
         }
         Path policyFile = Files.createDirectories(folder).resolve("policies.json");
         Plan.writePolicyFile(plans, policyFile);
-        cluster = new LocalCluster(folder);
+        cluster = clusterIn.apply(folder);
         cluster.start(policyFile);
         awaitInEveryRegion(plans.get(0));
         client = new Client(cluster.agentAddresses());
@@ -67,12 +82,16 @@ final class Run implements BeforeAllCallback, AfterAllCallback {
         }
         if (client != null) {
             client.close();
-            client.history().save(folder.resolve("history.jsonl"));
+            JsonLines.write(client.history().calls(), folder.resolve("history.jsonl"));
         }
     }
 
-    LocalCluster cluster() {
+    Cluster cluster() {
         return cluster;
+    }
+
+    Path folder() {
+        return folder;
     }
 
     Client client() {
@@ -102,9 +121,17 @@ final class Run implements BeforeAllCallback, AfterAllCallback {
     }
 
     private void report(String figure, String value, String unit) throws IOException {
-        String line = String.format(Locale.ROOT, "%-72s %12s %s%n", figure, value, unit);
-        System.out.print(line);
-        Files.writeString(folder.resolve("report.txt"), line, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        report(String.format(Locale.ROOT, "%-72s %12s %s", figure, value, unit));
+    }
+
+    /** A figure means little without knowing how busy the machine was. */
+    void reportLoad() throws IOException {
+        report("load average", ManagementFactory.getOperatingSystemMXBean().getSystemLoadAverage(), "");
+    }
+
+    void report(String line) throws IOException {
+        System.out.println(line);
+        Files.write(folder.resolve("report.txt"), List.of(line), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }
 
     /** Fails unless the policy decided every call, and the admissions, of which there must be one, fit its ceiling. */
@@ -148,7 +175,7 @@ final class Run implements BeforeAllCallback, AfterAllCallback {
         // This cost is refused from the policy alone, so the ledger is still untouched when the first test starts.
         Ask tooCostly = plan.ask("192.0.2.1", plan.burst() + 1);
         try (Client unrecorded = new Client(cluster.agentAddresses())) {
-            for (String region : LocalCluster.REGIONS) {
+            for (String region : Cluster.REGIONS) {
                 await("policies in " + region)
                         .atMost(PATIENCE)
                         .pollDelay(Duration.ZERO)

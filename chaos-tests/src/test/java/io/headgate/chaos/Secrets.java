@@ -2,7 +2,7 @@ package io.headgate.chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headgate.chaos.cluster.LocalCluster;
+import io.headgate.chaos.cluster.Cluster;
 import io.headgate.chaos.history.Call;
 import io.headgate.chaos.workload.Client;
 import io.headgate.chaos.workload.Plan;
@@ -53,11 +53,12 @@ final class Secrets {
     }
 
     /** Searches every data folder, log, command output, saved answer and saved metrics page of a stopped cluster. */
-    static void assertNoneIsKept(LocalCluster cluster, List<String> furtherValues) throws IOException {
+    static void assertNoneIsKept(Cluster cluster, List<String> furtherValues) throws IOException {
         List<String> values = new ArrayList<>(ALL.stream().map(Secret::value).toList());
         values.addAll(furtherValues);
         values.add(new String(InetAddress.getByName(IPV6).getAddress(), StandardCharsets.ISO_8859_1));
-        List<Path> folders = new ArrayList<>(cluster.dataFolders());
+        List<Path> folders = new ArrayList<>(
+                cluster.members().stream().map(cluster::dataFolder).toList());
         folders.add(cluster.logs());
         for (Path folder : folders) {
             // The search must be able to read this format, or finding nothing would prove nothing.

@@ -1,7 +1,7 @@
 package io.headgate.chaos;
 
-import static io.headgate.chaos.cluster.LocalCluster.REGIONS;
-import static io.headgate.chaos.cluster.LocalCluster.ROUND_TRIP;
+import static io.headgate.chaos.cluster.Cluster.REGIONS;
+import static io.headgate.chaos.cluster.LocalHosts.ROUND_TRIP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.chaos.history.History;

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** JSON over HTTP to one server, on connections that are kept open. */
 public final class Api {
-    private static final Duration TIMEOUT = Duration.ofSeconds(60);
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final HttpClient HTTP = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -25,6 +24,7 @@ public final class Api {
 
     private final int port;
     private final @Nullable String token;
+    private final Duration timeout;
 
     /** A response. */
     public record Reply(int status, JsonNode body) {
@@ -35,13 +35,22 @@ public final class Api {
         }
     }
 
-    Api(int port, @Nullable String token) {
+    Api(int port) {
+        this(port, null, Duration.ofMinutes(1));
+    }
+
+    private Api(int port, @Nullable String token, Duration timeout) {
         this.port = port;
         this.token = token;
+        this.timeout = timeout;
     }
 
     public Api withToken(String bearer) {
-        return new Api(port, bearer);
+        return new Api(port, bearer, timeout);
+    }
+
+    public Api withTimeout(Duration patience) {
+        return new Api(port, token, patience);
     }
 
     public Reply get(String path) {
@@ -54,7 +63,7 @@ public final class Api {
 
     public CompletableFuture<Reply> send(String method, String path, @Nullable Object body) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://" + Ports.address(port) + path))
-                .timeout(TIMEOUT)
+                .timeout(timeout)
                 .header("content-type", "application/json")
                 .method(
                         method,

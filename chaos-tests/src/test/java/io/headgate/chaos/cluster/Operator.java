@@ -2,8 +2,6 @@ package io.headgate.chaos.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,9 +16,6 @@ public final class Operator {
     private final String coordinators;
     private final Path logs;
 
-    /** The leader as {@code cluster status} names it. */
-    public record Leadership(String leader, long epoch) {}
-
     Operator(String coordinators, Path logs) {
         this.coordinators = coordinators;
         this.logs = logs;
@@ -29,7 +24,7 @@ public final class Operator {
     /** Returns the command's standard output, and fails the test unless it exits with 0. */
     public String run(String... command) throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(List.of(command));
-        arguments.addAll(List.of("--coordinators", coordinators));
+        arguments.addAll(List.of("--coordinators", coordinators, "--timeout", "1m"));
         return runAlone(arguments);
     }
 
@@ -37,7 +32,7 @@ public final class Operator {
     public String runAlone(List<String> arguments) throws IOException, InterruptedException {
         Path output = Files.createTempFile(logs, arguments.get(0) + "-" + arguments.get(1) + "-", ".out");
         Path log = logs.resolve("operator.log");
-        Process process = Program.start(arguments, log, output);
+        Process process = Program.start(List.of(), arguments, log, output);
         try {
             assertThat(process.waitFor(TIMEOUT_SECONDS, TimeUnit.SECONDS))
                     .as("%s ends", arguments)
@@ -49,12 +44,5 @@ public final class Operator {
         } finally {
             process.destroyForcibly();
         }
-    }
-
-    public Leadership leadership() throws IOException, InterruptedException {
-        JsonNode status = new ObjectMapper().readTree(run("cluster", "status", "-o", "json"));
-        assertThat(status.hasNonNull("leader")).as("a leader in %s", status).isTrue();
-        return new Leadership(
-                status.get("leader").asText(), status.required("epoch").asLong());
     }
 }

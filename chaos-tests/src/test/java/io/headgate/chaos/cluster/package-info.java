@@ -1,4 +1,4 @@
-/** Coordinators and agents as local processes, the network between them, and the faults done to them. */
+/** Coordinators and agents as local processes or in containers, the network between them, and the faults done to them. */
 @NullMarked
 package io.headgate.chaos.cluster;
 

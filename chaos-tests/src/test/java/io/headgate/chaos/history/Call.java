@@ -23,6 +23,10 @@ public record Call(
         return status == 200;
     }
 
+    Call sentAt(long nanos) {
+        return new Call(region, ask, nanos, receivedNanos, status, reason, retryAfterMillis);
+    }
+
     public boolean refused() {
         return status == 429;
     }

@@ -1,11 +1,7 @@
 package io.headgate.chaos.history;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.SequenceWriter;
 import io.headgate.simulator.check.Admission;
 import io.headgate.simulator.check.IdealBucket;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -29,6 +25,11 @@ public record History(List<Call> calls) {
     public History in(String... regions) {
         List<String> wanted = List.of(regions);
         return where(call -> wanted.contains(call.region()));
+    }
+
+    public History under(String... policyIds) {
+        List<String> wanted = List.of(policyIds);
+        return where(call -> wanted.contains(call.ask().policyId()));
     }
 
     public History sentAfter(long nanos) {
@@ -86,13 +87,5 @@ public record History(List<Call> calls) {
             }
         }
         return OptionalLong.empty();
-    }
-
-    /** Writes JSON Lines. */
-    public void save(Path file) throws IOException {
-        try (SequenceWriter lines =
-                new ObjectMapper().writer().withRootValueSeparator("\n").writeValues(file.toFile())) {
-            lines.writeAll(calls);
-        }
     }
 }

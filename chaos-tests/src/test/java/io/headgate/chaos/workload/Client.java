@@ -14,14 +14,18 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Asks the agents for decisions and records every call. Any thread may use it; one event loop does the I/O. */
 public final class Client implements AutoCloseable {
-    private static final long TIMEOUT_SECONDS = 60;
+    /** Longer than the longest pause, whose answers are the ones most worth checking. */
+    private static final long TIMEOUT_SECONDS = 150;
+
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
@@ -55,6 +59,19 @@ public final class Client implements AutoCloseable {
         return new History(finished.stream().toList());
     }
 
+    /** The history so far, which is then forgotten, for a run too long to keep it all. */
+    public History drain() {
+        awaitAnswers();
+        return new History(
+                Stream.generate(finished::poll).takeWhile(Objects::nonNull).toList());
+    }
+
+    /** The calls that were sent after that time. */
+    public History historySince(long nanos) {
+        return new History(
+                finished.stream().filter(call -> call.sentNanos() > nanos).toList());
+    }
+
     public History history(Plan plan, String key) {
         return new History(finished.stream()
                 .filter(call -> call.ask().policyId().equals(plan.id())
@@ -73,7 +90,7 @@ public final class Client implements AutoCloseable {
         return body;
     }
 
-    private CompletableFuture<Call> start(String region, Ask ask) {
+    CompletableFuture<Call> start(String region, Ask ask) {
         JsonNode body = bodyOf(ask);
         long startNanos = System.nanoTime();
         return regions.get(region)

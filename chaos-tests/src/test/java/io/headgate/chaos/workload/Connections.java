@@ -69,10 +69,13 @@ final class Connections {
                 .setInt(HttpHeaderNames.CONTENT_LENGTH, request.content().readableBytes());
         CompletableFuture<Response> response = new CompletableFuture<>();
         pool.acquire().addListener(acquired -> {
-            if (acquired.getNow() instanceof Channel channel) {
+            if (!(acquired.getNow() instanceof Channel channel)) {
+                response.completeExceptionally(acquired.cause());
+            } else if (channel.isActive()) {
                 channel.pipeline().get(Exchange.class).send(channel, request, response);
             } else {
-                response.completeExceptionally(acquired.cause());
+                pool.release(channel);
+                response.completeExceptionally(new IOException("the agent closed the connection at once"));
             }
         });
         return response;
