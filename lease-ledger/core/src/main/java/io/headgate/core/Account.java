@@ -2,11 +2,12 @@ package io.headgate.core;
 
 import io.headgate.model.AccountId;
 import io.headgate.model.Limit;
-import io.headgate.model.Refill;
 import io.headgate.model.Share;
 import io.headgate.model.log.Lease;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.log.Row;
+import io.headgate.model.policy.Algorithm;
+import io.headgate.model.stream.Comeback;
 import io.headgate.model.stream.LeaseReturn;
 import io.headgate.model.stream.ReturnTotals;
 import java.util.ArrayList;
@@ -24,29 +25,28 @@ final class Account {
     final String label;
 
     private final NavigableMap<Long, Lease> leases = new TreeMap<>();
+    private final Pool pool;
     private Limit limit;
+    private Algorithm algorithm;
     private long leasedRate;
     private long leasedBurst;
-    private long poolTokens;
-    private long poolCarry;
-    private long poolAtNanos;
 
-    Account(Row.AccountRow row, Limit limit) {
+    Account(Row.AccountRow row, Limit limit, Algorithm algorithm) {
         this.id = row.id();
         this.label = row.label();
         this.limit = limit;
-        this.poolTokens = row.poolTokens();
-        this.poolCarry = row.poolCarry();
-        this.poolAtNanos = row.poolAtNanos();
+        this.algorithm = algorithm;
+        this.pool = Pool.of(row, algorithm);
         row.leases().forEach(this::put);
     }
 
-    static Account full(AccountId id, Limit limit, long nowNanos) {
-        return new Account(new Row.AccountRow(id, "", limit.burst(), 0, nowNanos, List.of()), limit);
+    static Account full(AccountId id, Book book, long nowNanos) {
+        Limit limit = book.limitOf(id);
+        return book.open(new Row.AccountRow(id, "", limit.burst(), 0, nowNanos, List.of(), List.of()));
     }
 
     Row.AccountRow toRow() {
-        return new Row.AccountRow(id, label, poolTokens, poolCarry, poolAtNanos, List.copyOf(leases.values()));
+        return pool.toRow(id, label, List.copyOf(leases.values()));
     }
 
     /** A copy under another name. Return totals are copied too, since a standing return may be in flight. */
@@ -63,7 +63,7 @@ final class Account {
                     l.confirmedVersion(),
                     l.returned()));
         }
-        return new Account(new Row.AccountRow(copyId, copyLabel, poolTokens, poolCarry, poolAtNanos, copies), limit);
+        return new Account(pool.toRow(copyId, copyLabel, copies), limit, algorithm);
     }
 
     Limit limit() {
@@ -79,36 +79,50 @@ final class Account {
         return leases.get(holderId);
     }
 
-    /** What is not leased, with the tokens that it has by {@code nowNanos}. */
-    Share pool(long nowNanos) {
-        long earned = Refill.at(poolRate()).earned(nowNanos - poolAtNanos, poolCarry);
-        return new Share(poolRate(), poolBurst(), Math.min(poolBurst(), poolTokens + earned));
+    /** What is not leased, with the tokens that it has by then. */
+    Share pool(Moment now) {
+        Limit size = poolSize();
+        return new Share(size.rate(), size.burst(), pool.tokens(size, now));
     }
 
-    boolean isWholeAndFull(long nowNanos) {
-        return leases.isEmpty() && pool(nowNanos).tokens() == limit.burst();
+    Comeback poolComeback(Moment now) {
+        return pool.comeback(now);
     }
 
-    /** Raising mints nothing, and lowering truncates. Leases keep their size until they are returned or expire. */
-    void setLimit(Limit newLimit, long nowNanos) {
-        settle(nowNanos);
+    /** What the ledger knows to be spent of a quota. */
+    long spentMicros(Moment now) {
+        return pool instanceof QuotaPool quota ? quota.spentMicros(now) : 0;
+    }
+
+    boolean isWholeAndFull(Moment now) {
+        return leases.isEmpty() && pool(now).tokens() == limit.burst();
+    }
+
+    boolean leasesFitTheLimit() {
+        return leasedRate <= limit.rate() && leasedBurst <= limit.burst();
+    }
+
+    /** Usage is kept. Leases keep their size until they are returned or expire. */
+    void revise(Limit newLimit, Algorithm newAlgorithm, Moment now) {
+        pool.settle(poolSize(), now);
         limit = newLimit;
-        poolTokens = Math.min(poolTokens, poolBurst());
+        algorithm = newAlgorithm;
+        pool.revise(poolSize(), algorithm, now);
     }
 
     void fillPool() {
-        poolTokens = poolBurst();
+        pool.fill(poolSize());
     }
 
-    /** Grows the holder's lease out of the pool. Returns null, and changes nothing, if the pool is too small. */
+    /** Grows the holder's lease out of the pool. Returns null, and grants nothing, if the pool does not have the share. */
     @Nullable
-    Lease grant(long holderId, Share share, LongSupplier newLeaseId, long epoch, long version, long nowNanos) {
-        Share pool = pool(nowNanos);
-        if (!pool.covers(share)) {
+    Lease grant(long holderId, Share share, LongSupplier newLeaseId, long epoch, long version, Moment now) {
+        if (!pool(now).covers(share) || (algorithm instanceof Algorithm.Quota && share.emptyBurst() > 0)) {
             return null;
         }
-        settle(nowNanos);
-        poolTokens = pool.minus(share).tokens();
+        pool.settle(poolSize(), now);
+        pool.lease(poolSize(), share);
+        long nowNanos = now.ledgerNanos();
         Lease old = leases.get(holderId);
         Lease grown = old == null
                 ? new Lease(
@@ -134,7 +148,7 @@ final class Account {
     }
 
     /** Shrinks a lease by what its holder has newly cut. A lease of no size is removed. */
-    Outcome takeBack(long holderId, LeaseReturn report, long loweredVersion, long nowNanos) {
+    Outcome takeBack(long holderId, LeaseReturn report, long loweredVersion, Moment now) {
         Lease lease = leases.get(holderId);
         if (lease == null || lease.id() != report.leaseId()) {
             return new Outcome.Refused(Outcome.Cause.UNKNOWN, "the holder has no such lease");
@@ -149,7 +163,9 @@ final class Account {
         if (rate < 0 || rate > lease.rate() || tokens < 0 || tokens > burst || burst > lease.burst()) {
             return new Outcome.Refused(Outcome.Cause.OVERSUBSCRIBED, "the return is larger than the lease");
         }
-        settle(nowNanos);
+        pool.settle(poolSize(), now);
+        // A holder cannot cut what it has spent of a quota, so a lowering is confirmed only once the leases fit.
+        boolean confirms = !(algorithm instanceof Algorithm.Quota) || leasedBurst - burst <= limit.burst();
         put(new Lease(
                 lease.id(),
                 holderId,
@@ -157,22 +173,26 @@ final class Account {
                 lease.rate() - rate,
                 lease.burst() - burst,
                 lease.grantedAtNanos(),
-                Math.max(lease.confirmedVersion(), report.policyVersion()),
+                Math.max(lease.confirmedVersion(), confirms ? report.policyVersion() : 0),
                 totals));
-        // Tokens cut before a lowering would escape its truncation, and come back whole after a raise.
-        if (lease.confirmedVersion() >= loweredVersion) {
-            poolTokens = Math.min(poolBurst(), poolTokens + tokens);
-        }
+        pool.takeBack(
+                poolSize(),
+                new Share(rate, burst, tokens),
+                totals.cutAtNanos(),
+                lease.confirmedVersion() < loweredVersion,
+                now);
         return Outcome.APPLIED;
     }
 
     /** Frees a lease with none of its tokens: the holder may have spent them all. */
-    boolean release(long holderId, long nowNanos) {
-        if (!leases.containsKey(holderId)) {
+    boolean release(long holderId, Moment now) {
+        Lease lease = leases.get(holderId);
+        if (lease == null) {
             return false;
         }
-        settle(nowNanos);
+        pool.settle(poolSize(), now);
         remove(holderId);
+        pool.forfeit(lease.burst(), now);
         return true;
     }
 
@@ -193,18 +213,14 @@ final class Account {
         }
     }
 
-    /** Books the pool's refill so far. Call it before the pool changes size. */
-    private void settle(long nowNanos) {
-        poolTokens = pool(nowNanos).tokens();
-        poolCarry = poolTokens == poolBurst() ? 0 : Refill.at(poolRate()).carry(nowNanos - poolAtNanos, poolCarry);
-        poolAtNanos = nowNanos;
+    private Limit poolSize() {
+        return new Limit(Math.max(0, limit.rate() - leasedRate), Math.max(0, limit.burst() - leasedBurst));
     }
 
-    private long poolRate() {
-        return Math.max(0, limit.rate() - leasedRate);
-    }
-
-    private long poolBurst() {
-        return Math.max(0, limit.burst() - leasedBurst);
+    /** The account with no leases, as if all of it had been spent at that moment. */
+    Row.AccountRow emptied(Moment now) {
+        Pool empty = Pool.of(new Row.AccountRow(id, label, 0, 0, now.ledgerNanos(), List.of(), List.of()), algorithm);
+        empty.forfeit(limit.burst(), now);
+        return empty.toRow(id, label, List.of());
     }
 }

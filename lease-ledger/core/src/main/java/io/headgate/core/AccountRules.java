@@ -50,7 +50,7 @@ final class AccountRules {
             return NO_ACCOUNT;
         }
         Book book = tables.book(id.policyId());
-        if (!account.isWholeAndFull(tables.nowNanos) || !book.standingLeasesFitTheLimit(id)) {
+        if (!account.isWholeAndFull(tables.now()) || !book.standingLeasesFitTheLimit(id)) {
             return new Refused(Cause.NOT_NOW, "the template could give the key more than it has now");
         }
         tables.remove(book, account);
@@ -71,7 +71,7 @@ final class AccountRules {
         }
         boolean isNew = account.leaseOf(holder.id) == null;
         Lease lease =
-                account.grant(holder.id, grant.share(), tables::newId, tables.epoch, book.version(), tables.nowNanos);
+                account.grant(holder.id, grant.share(), tables::newId, tables.epoch, book.version(), tables.now());
         if (lease == null) {
             return new Refused(Cause.OVERSUBSCRIBED, "the pool does not have that share");
         }
@@ -93,7 +93,7 @@ final class AccountRules {
         if (report.policyVersion() > book.version()) {
             return new Refused(Cause.INVALID, "the return confirms a version that does not exist");
         }
-        Outcome outcome = account.takeBack(move.holderId(), report, book.row.loweredVersion(), tables.nowNanos);
+        Outcome outcome = account.takeBack(move.holderId(), report, book.row.loweredVersion(), tables.now());
         if (outcome instanceof Outcome.Applied) {
             Holder holder = tables.holder(move.holderId());
             boolean ended = account.leaseOf(holder.id) == null;

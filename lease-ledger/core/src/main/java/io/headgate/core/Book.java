@@ -5,6 +5,7 @@ import io.headgate.model.Limit;
 import io.headgate.model.log.Block;
 import io.headgate.model.log.Lease;
 import io.headgate.model.log.Row;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.Policy;
 import java.util.Comparator;
@@ -65,6 +66,14 @@ final class Book {
         return row.deleted() ? Limit.ZERO : policy().limitOf(account);
     }
 
+    Account open(Row.AccountRow account) {
+        return new Account(account, limitOf(account.id()), policy().algorithm());
+    }
+
+    boolean isQuota() {
+        return policy().algorithm() instanceof Algorithm.Quota;
+    }
+
     /** The template that a key's account is copied from, or null if the account cannot be one of this policy's. */
     @Nullable
     Account templateOf(AccountId account) {
@@ -96,6 +105,9 @@ final class Book {
 
     /** Until then, a key put back on its template would get standing leases of the old size. */
     boolean standingLeasesFitTheLimit(AccountId account) {
-        return Objects.requireNonNull(templateOf(account)).leases().stream().allMatch(this::hasConfirmedLowering);
+        Account template = Objects.requireNonNull(templateOf(account));
+        return isQuota()
+                ? template.leasesFitTheLimit()
+                : template.leases().stream().allMatch(this::hasConfirmedLowering);
     }
 }

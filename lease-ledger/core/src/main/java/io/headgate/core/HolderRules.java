@@ -154,7 +154,7 @@ final class HolderRules {
 
     private void release(Holder holder, Book book, Collection<Account> among, boolean reserve) {
         for (Account account : among) {
-            if (account.id.isReserve() == reserve && account.release(holder.id, tables.nowNanos)) {
+            if (account.id.isReserve() == reserve && account.release(holder.id, tables.now())) {
                 tables.countLeases(account.id, holder, -1);
                 tables.touch(account);
             }

@@ -5,6 +5,7 @@ import io.headgate.model.KeyDigest;
 import io.headgate.model.Limit;
 import io.headgate.model.log.Lease;
 import io.headgate.model.log.Row;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.view.LedgerView;
 import io.headgate.model.view.LedgerView.AccountView;
 import io.headgate.model.view.LedgerView.LeaseView;
@@ -15,16 +16,27 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a ledger for operators, and changes nothing. */
 public final class Inspector {
+    /** What the holder of a lease has said that it has spent of it. */
+    interface Reports {
+        OptionalLong spentOf(AccountId account, Lease lease);
+    }
+
     private Inspector() {}
 
     /** The accounts of one policy or of all. For a key with no account, the template that stands for it. */
     public static LedgerView show(Ledger ledger, @Nullable String policyId, OptionalLong key, int maxAccounts) {
+        return show(ledger, policyId, key, maxAccounts, (account, lease) -> OptionalLong.empty());
+    }
+
+    static LedgerView show(
+            Ledger ledger, @Nullable String policyId, OptionalLong key, int maxAccounts, Reports reports) {
         Tables tables = ledger.tables;
         Collection<Book> books = policyId == null
                 ? tables.books.values()
@@ -38,7 +50,7 @@ public final class Inspector {
                     Account own = key.isPresent() && standing.id.isTemplate()
                             ? book.accounts.get(standing.id.withKey(key.getAsLong()))
                             : null;
-                    views.add(view(tables, book, own == null ? standing : own));
+                    views.add(view(tables, book, own == null ? standing : own, reports));
                 }
             }
         }
@@ -46,7 +58,7 @@ public final class Inspector {
             book.accounts.values().stream()
                     .filter(account -> account.id.isKey())
                     .limit(Math.max(0, maxAccounts - views.size()))
-                    .forEach(account -> views.add(view(tables, book, account)));
+                    .forEach(account -> views.add(view(tables, book, account, reports)));
         }
         return new LedgerView(tables.epoch, tables.nowNanos, views, total);
     }
@@ -117,7 +129,7 @@ public final class Inspector {
         return false;
     }
 
-    private static AccountView view(Tables tables, Book book, Account account) {
+    private static AccountView view(Tables tables, Book book, Account account, Reports reports) {
         List<LeaseView> leases = new ArrayList<>();
         for (Lease lease : account.leases()) {
             Holder holder = tables.holder(lease.holderId());
@@ -132,6 +144,26 @@ public final class Inspector {
                     account.id.isReserve() ? book.reserveExpiryNanos(holder) : book.expiryNanos(holder)));
         }
         return new AccountView(
-                account.id, account.label, book.version(), account.limit(), account.pool(tables.nowNanos), leases);
+                account.id,
+                account.label,
+                book.version(),
+                account.limit(),
+                account.pool(tables.now()),
+                leases,
+                book.isQuota() ? usage(tables, book, account, reports) : null);
+    }
+
+    private static LedgerView.Usage usage(Tables tables, Book book, Account account, Reports reports) {
+        long used = account.spentMicros(tables.now());
+        long unreported = 0;
+        for (Lease lease : account.leases()) {
+            OptionalLong spent = reports.spentOf(account.id, lease);
+            used += spent.orElse(0);
+            unreported += spent.isPresent() ? 0 : lease.burst();
+        }
+        long endsAtNanos = book.policy().algorithm() instanceof Algorithm.FixedWindow fixed
+                ? fixed.window().endNanos(tables.calendarNanos)
+                : 0;
+        return new LedgerView.Usage(used, unreported, TimeUnit.NANOSECONDS.toMillis(endsAtNanos));
     }
 }

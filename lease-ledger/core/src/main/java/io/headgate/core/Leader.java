@@ -8,6 +8,7 @@ import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.Heartbeat;
 import io.headgate.model.stream.ShadowTally;
 import io.headgate.model.view.AgentView;
+import io.headgate.model.view.LedgerView;
 import io.headgate.model.view.PolicyStatus;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -122,7 +124,7 @@ public final class Leader {
         return new Redactor(identity.digest());
     }
 
-    /** Pending versions and blocks go by this clock, and nothing else does. */
+    /** Pending versions, blocks and fixed windows go by this clock, and nothing else does. */
     public void setWallClock(long nowMillis) {
         wallClockMillis = nowMillis;
     }
@@ -145,6 +147,7 @@ public final class Leader {
             return null;
         }
         long now = ledgerTime(nowNanos);
+        Moment moment = tables.now().advancedTo(now, wallClockMillis);
         Batch batch = new Batch();
         if (tables.identity == null) {
             batch.add(new Move.Found(identity), HOLDER_MOVE_BYTES);
@@ -153,7 +156,7 @@ public final class Leader {
         addRenewals(batch, now);
         // Plans come before the moves that would change the accounts under them.
         if (!tables.isOnHold()) {
-            planner.plan(batch, now);
+            planner.plan(batch, moment);
         }
         addMembership(batch, now);
         addRequest(batch, now);
@@ -166,7 +169,7 @@ public final class Leader {
             return null;
         }
         idleEntryDueNanos = now + IDLE_ENTRY_NANOS;
-        return new Entry(epoch, now, List.copyOf(batch.moves));
+        return new Entry(epoch, now, moment.calendarNanos(), List.copyOf(batch.moves));
     }
 
     /** Call it right after the entry in flight has been applied to the ledger. */
@@ -209,6 +212,11 @@ public final class Leader {
         long nextLook = tables.isOnHold() ? Long.MAX_VALUE : planner.nextLookNanos();
         long due = Math.min(Math.min(idleEntryDueNanos, expiryCheckDueNanos), nextLook);
         return inFlight != null ? Long.MAX_VALUE : Math.max(0, due - ledgerTime(nowNanos));
+    }
+
+    /** As {@link Inspector#show}, with what the holders have reported of their quotas. */
+    public LedgerView show(@Nullable String policyId, OptionalLong key, int maxAccounts) {
+        return Inspector.show(ledger, policyId, key, maxAccounts, planner::reportedSpent);
     }
 
     /** What that version of a shadow policy would have done, as the present holders have counted it. */

@@ -52,6 +52,7 @@ public final class Ledger {
         }
         tables.epoch = raftTerm;
         tables.nowNanos = Math.max(tables.nowNanos, entry.ledgerNanos());
+        tables.calendarNanos = Math.max(tables.calendarNanos, entry.calendarNanos());
         if (tables.isOnHold() && tables.nowNanos >= tables.holdUntilNanos) {
             Restoration.endHold(tables);
         }

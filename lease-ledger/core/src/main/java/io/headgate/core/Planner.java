@@ -4,6 +4,7 @@ import io.headgate.core.allocator.Claim;
 import io.headgate.core.allocator.DemandAllocator;
 import io.headgate.core.allocator.IdleAllocator;
 import io.headgate.core.allocator.Plan;
+import io.headgate.core.allocator.QuotaAllocator;
 import io.headgate.core.allocator.StandingAllocator;
 import io.headgate.model.AccountId;
 import io.headgate.model.Limit;
@@ -12,6 +13,7 @@ import io.headgate.model.log.Lease;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.policy.Policy;
+import io.headgate.model.stream.Comeback;
 import io.headgate.model.stream.Demand;
 import io.headgate.model.stream.LeaseReturn;
 import io.headgate.model.stream.Outlook;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -40,6 +43,9 @@ final class Planner {
     private static final Comparator<Watch> SOONEST_FIRST =
             Comparator.<Watch>comparingLong(watch -> watch.dueAtNanos).thenComparingLong(watch -> watch.order);
     private static final long OUTLOOK_VALID_NANOS = 5_000_000_000L;
+
+    /** Long enough for the requests that waited for an outlook to be decided by it. */
+    private static final long LEAST_OUTLOOK_VALID_NANOS = 20_000_000;
 
     /** A new leader leaves accounts alone for this long, unless asked, while their holders find it. */
     private static final long FIRST_LOOK_NANOS = 5_000_000_000L;
@@ -79,6 +85,15 @@ final class Planner {
 
     boolean hasReturnsFrom(long holderId) {
         return pendingReturnCounts.containsKey(holderId);
+    }
+
+    OptionalLong reportedSpent(AccountId account, Lease lease) {
+        Watch watch = watches.get(account);
+        return watch == null || !watch.heardWithin(lease.holderId(), Long.MAX_VALUE, tables.nowNanos)
+                ? OptionalLong.empty()
+                : OptionalLong.of(watch.claim(lease.holderId(), lease, tables.nowNanos)
+                        .held()
+                        .emptyBurst());
     }
 
     void policyChanged(String policyId, long now) {
@@ -131,8 +146,8 @@ final class Planner {
             // Past the cap a key stays on its slice: say so, or its requests would wait in vain.
             advise(
                     holder.id,
-                    session ->
-                            session.advise(new Outlook(demand.account(), Share.NONE, Share.NONE, OUTLOOK_VALID_NANOS)));
+                    session -> session.advise(
+                            new Outlook(demand.account(), Share.NONE, Share.NONE, Comeback.NONE, OUTLOOK_VALID_NANOS)));
         }
     }
 
@@ -158,17 +173,18 @@ final class Planner {
         }
     }
 
-    void plan(Batch batch, long now) {
+    void plan(Batch batch, Moment moment) {
+        long now = moment.ledgerNanos();
         // Room is left for some templates, which come last since forks are drafted from them as they are now.
         for (int plans = 0;
                 plans < MAX_PLANS_PER_ENTRY && !batch.isNearlyFull() && firstDueNanos(keysDue) <= now;
                 plans++) {
-            planAccount(takeFirst(keysDue), batch, now);
+            planAccount(takeFirst(keysDue), batch, moment);
         }
         for (int plans = 0;
                 plans < MAX_PLANS_PER_ENTRY && !batch.isFull() && firstDueNanos(standingDue) <= now;
                 plans++) {
-            planTemplate(takeFirst(standingDue), batch, now);
+            planTemplate(takeFirst(standingDue), batch, moment);
         }
     }
 
@@ -182,7 +198,8 @@ final class Planner {
         return watch;
     }
 
-    private void planTemplate(Watch watch, Batch batch, long now) {
+    private void planTemplate(Watch watch, Batch batch, Moment moment) {
+        long now = moment.ledgerNanos();
         Book book = tables.books.get(watch.id.policyId());
         Account account = tables.account(watch.id);
         if (book == null || account == null) {
@@ -190,7 +207,7 @@ final class Planner {
             return;
         }
         int movesBefore = batch.moves.size();
-        Account draft = draft(watch, book, account, batch, now);
+        Account draft = draft(watch, book, account, batch, moment);
         List<Claim> claims = new ArrayList<>();
         List<Long> excluded = new ArrayList<>();
         int sharers = 0;
@@ -210,20 +227,23 @@ final class Planner {
             }
         }
         Plan plan = StandingAllocator.plan(
-                book.policy(), watch.id, draft.limit(), draft.pool(now), claims, sharers, excluded);
+                book.policy(), watch.id, draft.limit(), draft.pool(moment), claims, sharers, excluded);
         addGrants(watch.id, plan, batch);
         recall(watch, plan, now);
         if (batch.moves.size() > movesBefore) {
             batch.afterCommit.add(() -> lookAt(watch, now));
         } else if (plan.recalls().isEmpty()) {
             unsettledTemplates.remove(watch);
-            lookAt(watch, now + Math.max(1, Math.min(plan.reviewInNanos(), Long.MAX_VALUE - now)));
+            long inNanos =
+                    Math.min(plan.reviewInNanos(), draft.poolComeback(moment).firstInNanos());
+            lookAt(watch, now + Math.max(1, Math.min(inNanos, Long.MAX_VALUE - now)));
         } else {
             lookAt(watch, now + Watch.RECALL_OVERDUE_NANOS);
         }
     }
 
-    private void planAccount(Watch watch, Batch batch, long now) {
+    private void planAccount(Watch watch, Batch batch, Moment moment) {
+        long now = moment.ledgerNanos();
         Book book = tables.books.get(watch.id.policyId());
         Account account = tables.account(watch.id);
         Account source = account != null || book == null || book.row.deleted() ? account : book.templateOf(watch.id);
@@ -232,26 +252,26 @@ final class Planner {
             return;
         }
         int movesBefore = batch.moves.size();
-        Account draft = draft(watch, book, source, batch, now);
+        Account draft = draft(watch, book, source, batch, moment);
         List<Claim> claims = claims(watch, book, draft, now);
         boolean wanted = !book.row.deleted() && claims.stream().anyMatch(Claim::isActive);
         if (account == null) {
             if (!wanted) {
+                // Only checks have asked.
+                sendOutlooks(watch, allocate(book, draft, claims, false, 0, moment), now);
                 drop(watch);
                 return;
             }
             batch.add(new Move.Fork(watch.id, watch.label), Sizes.of(watch.id) + Sizes.of(watch.label));
         }
         long idleNanos = watch.idleNanos(claims, now);
-        Plan plan = wanted
-                ? DemandAllocator.plan(draft.limit(), draft.pool(now), claims)
-                : IdleAllocator.plan(draft.pool(now), claims, idleNanos);
+        Plan plan = allocate(book, draft, claims, wanted, idleNanos, moment);
         addGrants(watch.id, plan, batch);
         plan.grants().forEach(watch::granted);
         long nextLookNanos = plan.reviewInNanos();
         if (!wanted
                 && idleNanos >= IdleAllocator.GRACE_NANOS
-                && draft.isWholeAndFull(now)
+                && draft.isWholeAndFull(moment)
                 && book.standingLeasesFitTheLimit(watch.id)) {
             batch.add(new Move.Close(watch.id), Sizes.of(watch.id));
             nextLookNanos = 0;
@@ -282,8 +302,17 @@ final class Planner {
         lookAt(watch, now + Math.max(1, nextLookNanos));
     }
 
+    private static Plan allocate(
+            Book book, Account draft, List<Claim> claims, boolean wanted, long idleNanos, Moment now) {
+        Share pool = draft.pool(now);
+        if (book.isQuota() && draft.limit().burst() > 0) {
+            return QuotaAllocator.plan(book.policy(), pool, draft.poolComeback(now), claims, idleNanos);
+        }
+        return wanted ? DemandAllocator.plan(draft.limit(), pool, claims) : IdleAllocator.plan(pool, claims, idleNanos);
+    }
+
     /** Puts the pending returns in the batch, and gives a copy of the account with them applied. */
-    private Account draft(Watch watch, Book book, Account source, Batch batch, long now) {
+    private Account draft(Watch watch, Book book, Account source, Batch batch, Moment now) {
         Account draft = source.copy(watch.id, "", LongUnaryOperator.identity());
         watch.returns.forEach((holderId, report) -> {
             if (draft.takeBack(holderId, report, book.row.loweredVersion(), now) instanceof Outcome.Applied) {
@@ -332,10 +361,11 @@ final class Planner {
     private void sendOutlooks(Watch watch, Plan plan, long now) {
         plan.prospects().forEach((holderId, prospect) -> {
             if (watch.heardWithin(holderId, OUTLOOK_VALID_NANOS, now)) {
-                advise(
-                        holderId,
-                        session -> session.advise(
-                                new Outlook(watch.id, prospect.spare(), prospect.elsewhere(), OUTLOOK_VALID_NANOS)));
+                long validForNanos =
+                        Math.max(LEAST_OUTLOOK_VALID_NANOS, Math.min(OUTLOOK_VALID_NANOS, prospect.newsInNanos()));
+                Outlook outlook = new Outlook(
+                        watch.id, prospect.spare(), prospect.elsewhere(), prospect.comeback(), validForNanos);
+                advise(holderId, session -> session.advise(outlook));
             }
         });
     }

@@ -74,7 +74,7 @@ final class PolicyRules {
             }
         }
         if (policy.enforcement() == Enforcement.GLOBAL && policy.action().hasLimit() && book.standing.isEmpty()) {
-            tables.add(book, Account.full(AccountId.template(policy.id()), policy.limit(), tables.nowNanos));
+            tables.add(book, Account.full(AccountId.template(policy.id()), book, tables.nowNanos));
         }
         for (String region : regions) {
             tables.provide(book, region);
@@ -89,7 +89,8 @@ final class PolicyRules {
         boolean lowered = !old.deleted()
                 && (deleted
                         || policy.limit().isLowerThan(was.limit())
-                        || policy.reserve().isLowerThan(was.reserve()));
+                        || policy.reserve().isLowerThan(was.reserve())
+                        || !policy.algorithm().equals(was.algorithm()));
         boolean shortened = policy.leaseDuration().compareTo(was.leaseDuration()) < 0
                 || policy.reserveDuration().compareTo(was.reserveDuration()) < 0;
         book.row = new Row.PolicyRow(
@@ -100,9 +101,11 @@ final class PolicyRules {
                 floor(old.reserveFloorNanos(), was.reserveDuration(), policy.reserveDuration()),
                 shortened ? tables.nowNanos : old.shortenedAtNanos());
         tables.touch(book);
-        boolean sameLimit = deleted == old.deleted() && policy.limit().equals(was.limit());
+        boolean sameLimit = deleted == old.deleted()
+                && policy.limit().equals(was.limit())
+                && policy.algorithm().equals(was.algorithm());
         for (Account account : (sameLimit ? book.standing : book.accounts).values()) {
-            account.setLimit(book.limitOf(account.id), tables.nowNanos);
+            account.revise(book.limitOf(account.id), policy.algorithm(), tables.now());
             tables.touch(account);
         }
     }
@@ -161,17 +164,20 @@ final class PolicyRules {
                                     + "; get it again, or leave out version to overwrite it");
         }
         Book book = tables.books.get(policy.id());
-        if (book != null && book.policy().enforcement() != policy.enforcement()) {
+        String unchangeable = book == null ? null : unchangeableField(book.policy(), policy);
+        if (unchangeable != null) {
             // Its leases count against one kind of allowance, and would escape the other.
             return old != null
                     ? refused(
                             Cause.INVALID,
                             policy.id(),
-                            "cannot change its enforcement; give the new policy another id, and then delete this one")
+                            "cannot change its " + unchangeable
+                                    + "; give the new policy another id, and then delete this one")
                     : refused(
                             Cause.NOT_NOW,
                             policy.id(),
-                            "had another enforcement, and an agent still holds a lease of it; wait for that to expire, or use another id");
+                            "had another " + unchangeable
+                                    + ", and an agent still holds a lease of it; wait for that to expire, or use another id");
         }
         for (String other : policy.replaces()) {
             boolean namedBefore = old != null && old.replaces().contains(other);
@@ -180,6 +186,13 @@ final class PolicyRules {
             }
         }
         return null;
+    }
+
+    private static @Nullable String unchangeableField(Policy was, Policy policy) {
+        if (was.enforcement() != policy.enforcement()) {
+            return "enforcement";
+        }
+        return was.algorithm().wireName().equals(policy.algorithm().wireName()) ? null : "algorithm";
     }
 
     private @Nullable Policy livePolicy(String id) {

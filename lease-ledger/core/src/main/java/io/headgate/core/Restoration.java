@@ -67,7 +67,8 @@ public final class Restoration {
         ClusterIdentity identity = new ClusterIdentity(
                 incarnation, Objects.requireNonNull(was.identity()).digest());
         Ledger ledger = new Ledger();
-        ledger.restore(new Row.LedgerRow(identity, 0, was.ledgerNanos(), was.nextId(), was.ledgerNanos() + holdNanos));
+        ledger.restore(
+                new Row.LedgerRow(identity, 0, was.ledgerNanos(), 0, was.nextId(), was.ledgerNanos() + holdNanos));
         kept.forEach(ledger::restore);
         kept.forEach(put);
         ledger.control.apply(record);
@@ -81,14 +82,14 @@ public final class Restoration {
         for (Book book : tables.books.values()) {
             for (Account account : List.copyOf(book.accounts.values())) {
                 tables.remove(book, account);
-                tables.add(book, new Account(emptied(account.toRow(), tables.nowNanos), book.limitOf(account.id)));
+                tables.add(book, book.open(account.emptied(tables.now())));
             }
         }
     }
 
-    /** The account with no leases, as if all of it had been spent at that moment. */
+    /** The account with no leases. The end of the hold empties its pool for good. */
     private static Row.AccountRow emptied(Row.AccountRow account, long nowNanos) {
-        return new Row.AccountRow(account.id(), account.label(), 0, 0, nowNanos, List.of());
+        return new Row.AccountRow(account.id(), account.label(), 0, 0, nowNanos, List.of(), List.of());
     }
 
     private void outlast(Policy policy) {

@@ -76,7 +76,7 @@ final class Session {
     }
 
     /** Sends what is due. Advice goes only behind the last event, since it describes the ledger as it is now. */
-    void flush(Holder of, long incarnation, long epoch, boolean settled, long sinceLastStampNanos) {
+    void flush(Holder of, long incarnation, long epoch, long calendarNanos, boolean settled, long sinceLastStampNanos) {
         Outbox outbox = of.outbox;
         appliedSequence = Math.max(appliedSequence, outbox.firstSequence() - 1);
         sentSequence = Math.max(sentSequence, appliedSequence);
@@ -125,6 +125,7 @@ final class Session {
                     events,
                     caughtUp ? take(recalls) : List.of(),
                     caughtUp ? take(outlooks) : List.of(),
+                    calendarNanos,
                     toldSettled));
         }
     }

@@ -113,6 +113,7 @@ final class Sessions {
                         holder,
                         incarnation,
                         epoch,
+                        tables.calendarNanos,
                         standingLeasesSettled || nowNanos - session.openedAtNanos > SETTLE_WITHIN_NANOS,
                         nowNanos - tables.nowNanos);
             }

@@ -35,6 +35,7 @@ final class Tables {
 
     long epoch;
     long nowNanos;
+    long calendarNanos;
 
     /** The ledger time before which nothing is granted, or zero. See {@link Restoration}. */
     long holdUntilNanos;
@@ -53,6 +54,10 @@ final class Tables {
     /** Ids of holders and leases are never reused, so a late report cannot reach a newer one. */
     long newId() {
         return nextId++;
+    }
+
+    Moment now() {
+        return new Moment(nowNanos, calendarNanos);
     }
 
     boolean isOnHold() {
@@ -101,7 +106,7 @@ final class Tables {
     void provide(Book book, String region) {
         for (AccountId id : Book.standingIds(book.policy(), region)) {
             if (!book.standing.containsKey(id)) {
-                add(book, Account.full(id, book.limitOf(id), nowNanos));
+                add(book, Account.full(id, book, nowNanos));
             }
         }
     }
@@ -202,7 +207,7 @@ final class Tables {
     }
 
     void drainChanges(Consumer<Row> put, Consumer<RowKey> delete) {
-        put.accept(new Row.LedgerRow(identity, epoch, nowNanos, nextId, holdUntilNanos));
+        put.accept(new Row.LedgerRow(identity, epoch, nowNanos, calendarNanos, nextId, holdUntilNanos));
         for (RowKey key : changed) {
             Row row = current(key);
             if (row == null) {
@@ -230,6 +235,7 @@ final class Tables {
             identity = ledger.identity();
             epoch = ledger.epoch();
             nowNanos = ledger.ledgerNanos();
+            calendarNanos = ledger.calendarNanos();
             nextId = ledger.nextId();
             holdUntilNanos = ledger.holdUntilNanos();
         } else if (row instanceof Row.PolicyRow policy) {
@@ -238,7 +244,7 @@ final class Tables {
             add(new Holder(holder));
         } else if (row instanceof Row.AccountRow account) {
             Book book = book(account.id().policyId());
-            add(book, new Account(account, book.limitOf(account.id())));
+            add(book, book.open(account));
             changed.remove(row.key());
         } else if (row instanceof Row.EventRow event) {
             holder(event.holderId()).outbox.restore(event);

@@ -5,6 +5,7 @@ import io.headgate.model.AccountId;
 import io.headgate.model.Share;
 import io.headgate.model.Units;
 import io.headgate.model.log.Lease;
+import io.headgate.model.stream.Comeback;
 import io.headgate.model.stream.Demand;
 import io.headgate.model.stream.Demand.Pressure;
 import io.headgate.model.stream.LeaseReturn;
@@ -136,25 +137,37 @@ final class Watch {
             return Claim.idle(holderId, new Share(rate, burst, burst));
         }
         Demand demand = sighting.demand();
-        long age = nowNanos - sighting.atNanos();
-        long reported = Math.max(0, burst - sighting.emptyMicros());
-        if (age > DEMAND_STALE_NANOS) {
-            return Claim.idle(holderId, new Share(rate, burst, reported).refilledFor(age));
-        }
-        // A holder with steady traffic has gone on spending its refill, or it would have said so.
-        boolean steady =
-                demand.pressure() == Pressure.SATURATED || demand.rate() / STEADY_REQUESTS_A_DAY >= demand.costMicros();
+        long age = Math.max(0, nowNanos - sighting.atNanos());
+        boolean fresh = age <= DEMAND_STALE_NANOS;
+        // A holder with steady traffic has gone on spending what came back, or it would have said so.
+        boolean steady = fresh
+                && (demand.pressure() == Pressure.SATURATED
+                        || demand.rate() / STEADY_REQUESTS_A_DAY >= demand.costMicros());
+        long empty = Math.min(burst, sighting.emptyMicros());
+        boolean allBack = age >= demand.comeback().lastInNanos();
+        long back = steady && !allBack ? 0 : demand.comeback().backAfter(age, empty);
         long unspentRate = steady ? Math.max(0, rate - demand.rate()) : rate;
-        long tokens = new Share(unspentRate, burst, reported).refilledFor(age).tokens();
+        Share held = new Share(
+                rate,
+                burst,
+                new Share(unspentRate, burst, burst - empty + back)
+                        .refilledFor(age)
+                        .tokens());
+        Comeback comeback = demand.comeback().after(age);
+        if (!fresh) {
+            return Claim.idle(holderId, held, demand.owedMicros(), comeback);
+        }
         return new Claim(
                 holderId,
-                new Share(rate, burst, tokens),
+                held,
                 demand.rate(),
                 demand.requests(),
                 demand.costMicros(),
                 demand.wantedMicros(),
                 demand.pressure(),
                 Math.min(demand.sinceAdmissionNanos(), Long.MAX_VALUE / 2) + age,
-                tenure);
+                tenure,
+                demand.owedMicros(),
+                comeback);
     }
 }

@@ -50,7 +50,7 @@ final class Books {
     }
 
     Outcome apply(Move move) {
-        return ledger.apply(new Entry(term, now, List.of(move)), term).get(0);
+        return ledger.apply(new Entry(term, now, now, List.of(move)), term).get(0);
     }
 
     long join(long nonce) {
@@ -70,10 +70,10 @@ final class Books {
                         account,
                         lease.id(),
                         ledger.tables.book("p").version(),
-                        lease.returned().plus(cut)));
+                        lease.returned().plus(cut, 0)));
     }
 
     Share pool(AccountId account) {
-        return ledger.tables.account(account).pool(now);
+        return ledger.tables.account(account).pool(new Moment(now, 0));
     }
 }

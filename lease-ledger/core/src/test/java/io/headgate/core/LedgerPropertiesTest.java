@@ -51,7 +51,7 @@ class LedgerPropertiesTest {
         Set<Class<?>> applied = new HashSet<>();
         for (int step = 0; step < 1_000; step++) {
             books.now += random.nextLong(Books.SECOND / 2);
-            books.ledger.apply(new Entry(books.term, books.now, List.of()), books.term);
+            books.ledger.apply(new Entry(books.term, books.now, books.now, List.of()), books.term);
             Map<RowKey, Row> before = Map.copyOf(save(books.ledger, rows));
             Move move = step % 10 == 0 ? anyOrder(books, random) : anyMove(books, random);
 
@@ -85,8 +85,8 @@ class LedgerPropertiesTest {
                     .forEach(replica::restore);
             for (int step = 0; step < 50; step++) {
                 books.now += random.nextLong(Books.SECOND / 2);
-                Entry entry =
-                        new Entry(books.term, books.now, List.of(anyMove(books, random), anyOrder(books, random)));
+                Entry entry = new Entry(
+                        books.term, books.now, books.now, List.of(anyMove(books, random), anyOrder(books, random)));
                 assertThat(replica.apply(entry, books.term)).isEqualTo(books.ledger.apply(entry, books.term));
                 save(books.ledger, rows);
             }
@@ -145,7 +145,7 @@ class LedgerPropertiesTest {
                 lease == null
                         ? new Move.Return(
                                 holder,
-                                new LeaseReturn(id, random.nextInt(50), 1, ReturnTotals.NONE.plus(anyShare(random))))
+                                new LeaseReturn(id, random.nextInt(50), 1, ReturnTotals.NONE.plus(anyShare(random), 0)))
                         : compliantReturn(books, id, lease, random);
             default -> new Move.Grant(id, holder, anyShare(random));
         };
@@ -196,7 +196,7 @@ class LedgerPropertiesTest {
                         id,
                         lease.id(),
                         lease.confirmedVersion(),
-                        lease.returned().plus(anyShare(random))));
+                        lease.returned().plus(anyShare(random), 0)));
     }
 
     private static Share anyShare(SplittableRandom random) {

@@ -84,7 +84,8 @@ class LedgerTest {
 
     @Test
     void entryStampedInAnotherTermIsVoidAndDoesNotMoveTime() {
-        List<Outcome> outcomes = books.ledger.apply(new Entry(1, 99 * SECOND, List.of(new Move.Expire(holder))), 2);
+        List<Outcome> outcomes =
+                books.ledger.apply(new Entry(1, 99 * SECOND, 99 * SECOND, List.of(new Move.Expire(holder))), 2);
 
         assertThat(((Outcome.Refused) outcomes.get(0)).cause()).isEqualTo(Cause.STALE_EPOCH);
         assertThat(books.ledger.ledgerNanos()).isZero();
@@ -161,7 +162,7 @@ class LedgerTest {
     void verifyFindsLeasesAboveTheLimitAndTokensOutsideTheBurst() {
         Lease tooLarge = new Lease(99, holder, 1, 0, 101 * Units.MICROS_PER_TOKEN, 0, 1, ReturnTotals.NONE);
 
-        books.ledger.restore(new Row.AccountRow(KEY, "k", 1, 0, 0, List.of(tooLarge)));
+        books.ledger.restore(new Row.AccountRow(KEY, "k", 1, 0, 0, List.of(), List.of(tooLarge)));
 
         assertThat(Inspector.verify(books.ledger).violations())
                 .hasSize(2)

@@ -46,8 +46,8 @@ class RestorationTest {
         assertThat(ledger.holdNanos()).isEqualTo(1);
 
         assertThat(apply(ledger, 10 * SECOND, grant)).isEqualTo(Outcome.APPLIED);
-        assertThat(ledger.tables.account(TEMPLATE).pool(10 * SECOND)).isEqualTo(share(5, 50, 0));
-        assertThat(ledger.tables.account(AccountId.template("lost")).pool(10 * SECOND))
+        assertThat(ledger.tables.account(TEMPLATE).pool(ledger.tables.now())).isEqualTo(share(5, 50, 0));
+        assertThat(ledger.tables.account(AccountId.template("lost")).pool(ledger.tables.now()))
                 .isEqualTo(share(10, 100, 0));
         assertThat(Inspector.verify(ledger).violations()).isEmpty();
     }
@@ -93,7 +93,7 @@ class RestorationTest {
     }
 
     private static Outcome apply(Ledger ledger, long now, Move move) {
-        return ledger.apply(new Entry(1, now, List.of(move)), 1).get(0);
+        return ledger.apply(new Entry(1, now, now, List.of(move)), 1).get(0);
     }
 
     private Ledger restore(Duration leastHold) {

@@ -13,4 +13,9 @@ public final class Drift {
         // The holder's clock may be slow while the ledger's is fast.
         return Units.scale(leaseNanos, MILLION - MAX_PPM, MILLION + MAX_PPM);
     }
+
+    /** How long to wait on a clock that may be fast, to be sure that so much time has passed. */
+    public static long surelyPassedNanos(long nanos) {
+        return nanos + nanos / MILLION * MAX_PPM + MAX_PPM;
+    }
 }

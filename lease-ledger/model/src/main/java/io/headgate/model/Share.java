@@ -16,6 +16,11 @@ public record Share(long rate, long burst, long tokens) {
         }
     }
 
+    /** Tokens, in just the burst that holds them. */
+    public static Share ofTokens(long micros) {
+        return new Share(0, micros, micros);
+    }
+
     public boolean isNone() {
         return rate == 0 && burst == 0;
     }

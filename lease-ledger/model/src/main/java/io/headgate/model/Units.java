@@ -31,6 +31,16 @@ public final class Units {
                 .longValue();
     }
 
+    /** The sum of two amounts, and at most the largest burst. */
+    public static long plus(long micros, long moreMicros) {
+        return Math.min(MAX_BURST_MICROS, micros + moreMicros);
+    }
+
+    /** The micros, rounded down to whole tokens. */
+    public static long wholeTokens(long micros) {
+        return micros - micros % MICROS_PER_TOKEN;
+    }
+
     /** Roughly what a rate earns in a short time. For estimates only. */
     public static long earnedIn(long rate, long nanos) {
         return rate / (NANOS_PER_DAY / nanos);

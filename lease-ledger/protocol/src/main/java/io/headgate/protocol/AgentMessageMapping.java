@@ -114,11 +114,13 @@ final class AgentMessageMapping {
                 .setRate(totals.rate())
                 .setBurst(totals.burst())
                 .setTokens(totals.tokens())
+                .setCutAtNanos(totals.cutAtNanos())
                 .build();
     }
 
     static ReturnTotals totalsFromWire(LeasesWire.ReturnTotals totals) {
-        return new ReturnTotals(totals.getSerial(), totals.getRate(), totals.getBurst(), totals.getTokens());
+        return new ReturnTotals(
+                totals.getSerial(), totals.getRate(), totals.getBurst(), totals.getTokens(), totals.getCutAtNanos());
     }
 
     private static LeasesWire.Demand demandToWire(Demand demand) {
@@ -130,6 +132,8 @@ final class AgentMessageMapping {
                 .setCostMicros(demand.costMicros())
                 .setWantedMicros(demand.wantedMicros())
                 .setEmptyMicros(demand.emptyMicros())
+                .setOwedMicros(demand.owedMicros())
+                .setComeback(ValueMapping.toWire(demand.comeback()))
                 .setPressure(sameName(LeasesWire.Demand.Pressure.class, demand.pressure()))
                 .setSinceAdmissionNanos(demand.sinceAdmissionNanos())
                 .build();
@@ -144,6 +148,8 @@ final class AgentMessageMapping {
                 demand.getCostMicros(),
                 demand.getWantedMicros(),
                 demand.getEmptyMicros(),
+                demand.getOwedMicros(),
+                ValueMapping.fromWire(demand.getComeback()),
                 sameName(Demand.Pressure.class, demand.getPressure()),
                 demand.getSinceAdmissionNanos());
     }

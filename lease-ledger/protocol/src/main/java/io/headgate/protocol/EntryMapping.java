@@ -15,13 +15,17 @@ final class EntryMapping {
         return LedgerWire.Entry.newBuilder()
                 .setEpoch(entry.epoch())
                 .setLedgerNanos(entry.ledgerNanos())
+                .setCalendarNanos(entry.calendarNanos())
                 .addAllMoves(each(entry.moves(), EntryMapping::moveToWire))
                 .build();
     }
 
     static Entry fromWire(LedgerWire.Entry entry) {
         return new Entry(
-                entry.getEpoch(), entry.getLedgerNanos(), each(entry.getMovesList(), EntryMapping::moveFromWire));
+                entry.getEpoch(),
+                entry.getLedgerNanos(),
+                entry.getCalendarNanos(),
+                each(entry.getMovesList(), EntryMapping::moveFromWire));
     }
 
     static LedgerWire.ClusterIdentity identityToWire(ClusterIdentity identity) {

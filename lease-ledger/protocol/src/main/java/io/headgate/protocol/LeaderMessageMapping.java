@@ -23,6 +23,7 @@ final class LeaderMessageMapping {
                     .addAllEvents(each(update.events(), EventMapping::toWire))
                     .addAllRecalls(each(update.recalls(), LeaderMessageMapping::recallToWire))
                     .addAllOutlooks(each(update.outlooks(), LeaderMessageMapping::outlookToWire))
+                    .setCalendarNanos(update.calendarNanos())
                     .setSettled(update.settled()));
         } else if (message instanceof LeaderMessage.Advance advance) {
             wire.getAdvanceBuilder()
@@ -49,6 +50,7 @@ final class LeaderMessageMapping {
                         each(update.getEventsList(), EventMapping::fromWire),
                         each(update.getRecallsList(), LeaderMessageMapping::recallFromWire),
                         each(update.getOutlooksList(), LeaderMessageMapping::outlookFromWire),
+                        update.getCalendarNanos(),
                         update.getSettled());
             }
             case ADVANCE ->
@@ -84,6 +86,7 @@ final class LeaderMessageMapping {
                 .setAccount(ValueMapping.toWire(outlook.account()))
                 .setSpare(ValueMapping.toWire(outlook.spare()))
                 .setElsewhere(ValueMapping.toWire(outlook.elsewhere()))
+                .setComeback(ValueMapping.toWire(outlook.comeback()))
                 .setValidForNanos(outlook.validForNanos())
                 .build();
     }
@@ -93,6 +96,7 @@ final class LeaderMessageMapping {
                 ValueMapping.fromWire(outlook.getAccount()),
                 ValueMapping.fromWire(outlook.getSpare()),
                 ValueMapping.fromWire(outlook.getElsewhere()),
+                ValueMapping.fromWire(outlook.getComeback()),
                 outlook.getValidForNanos());
     }
 }

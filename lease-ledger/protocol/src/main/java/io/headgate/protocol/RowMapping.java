@@ -4,6 +4,7 @@ import static io.headgate.protocol.Mappings.each;
 
 import io.headgate.model.log.Lease;
 import io.headgate.model.log.Row;
+import io.headgate.model.log.Spent;
 import io.headgate.protocol.wire.LedgerWire;
 
 /** The rows of a snapshot. */
@@ -16,6 +17,7 @@ final class RowMapping {
             wire.getLedgerBuilder()
                     .setEpoch(ledger.epoch())
                     .setLedgerNanos(ledger.ledgerNanos())
+                    .setCalendarNanos(ledger.calendarNanos())
                     .setNextId(ledger.nextId())
                     .setHoldUntilNanos(ledger.holdUntilNanos());
             if (ledger.identity() != null) {
@@ -36,6 +38,12 @@ final class RowMapping {
                     .setPoolTokens(account.poolTokens())
                     .setPoolCarry(account.poolCarry())
                     .setPoolAtNanos(account.poolAtNanos())
+                    .addAllSpent(each(
+                            account.spent(),
+                            spent -> LedgerWire.Spent.newBuilder()
+                                    .setMicros(spent.micros())
+                                    .setBackAtNanos(spent.backAtNanos())
+                                    .build()))
                     .addAllLeases(each(account.leases(), RowMapping::leaseToWire));
         } else if (row instanceof Row.HolderRow holder) {
             wire.getHolderBuilder()
@@ -66,6 +74,7 @@ final class RowMapping {
                         ledger.hasIdentity() ? EntryMapping.identityFromWire(ledger.getIdentity()) : null,
                         ledger.getEpoch(),
                         ledger.getLedgerNanos(),
+                        ledger.getCalendarNanos(),
                         ledger.getNextId(),
                         ledger.getHoldUntilNanos());
             }
@@ -87,6 +96,7 @@ final class RowMapping {
                         account.getPoolTokens(),
                         account.getPoolCarry(),
                         account.getPoolAtNanos(),
+                        each(account.getSpentList(), spent -> new Spent(spent.getMicros(), spent.getBackAtNanos())),
                         each(account.getLeasesList(), RowMapping::leaseFromWire));
             }
             case HOLDER -> {

@@ -3,6 +3,8 @@ package io.headgate.protocol;
 import io.headgate.model.AccountId;
 import io.headgate.model.KeyDigest;
 import io.headgate.model.Share;
+import io.headgate.model.stream.Comeback;
+import io.headgate.protocol.wire.LeasesWire;
 import io.headgate.protocol.wire.ValuesWire;
 
 /** Accounts, shares and the digest secret. */
@@ -42,5 +44,20 @@ final class ValueMapping {
 
     static KeyDigest fromWire(ValuesWire.KeyDigest digest) {
         return new KeyDigest(digest.getSecret0(), digest.getSecret1());
+    }
+
+    static LeasesWire.Comeback toWire(Comeback comeback) {
+        return comeback.equals(Comeback.NONE)
+                ? LeasesWire.Comeback.getDefaultInstance()
+                : LeasesWire.Comeback.newBuilder()
+                        .setFirstInNanos(comeback.firstInNanos())
+                        .setLastInNanos(comeback.lastInNanos())
+                        .build();
+    }
+
+    static Comeback fromWire(LeasesWire.Comeback comeback) {
+        return comeback.hasFirstInNanos()
+                ? new Comeback(comeback.getFirstInNanos(), comeback.getLastInNanos())
+                : Comeback.NONE;
     }
 }

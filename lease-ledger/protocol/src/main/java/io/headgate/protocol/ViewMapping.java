@@ -66,25 +66,37 @@ final class ViewMapping {
     }
 
     private static AdminWire.AccountView accountToWire(LedgerView.AccountView account) {
-        return AdminWire.AccountView.newBuilder()
+        AdminWire.AccountView.Builder wire = AdminWire.AccountView.newBuilder()
                 .setId(ValueMapping.toWire(account.id()))
                 .setLabel(account.label())
                 .setPolicyVersion(account.policyVersion())
                 .setLimitRate(account.limit().rate())
                 .setLimitBurst(account.limit().burst())
                 .setPool(ValueMapping.toWire(account.pool()))
-                .addAllLeases(each(account.leases(), ViewMapping::leaseToWire))
-                .build();
+                .addAllLeases(each(account.leases(), ViewMapping::leaseToWire));
+        LedgerView.Usage usage = account.usage();
+        if (usage != null) {
+            wire.getUsageBuilder()
+                    .setUsedMicros(usage.usedMicros())
+                    .setUnreportedMicros(usage.unreportedMicros())
+                    .setWindowEndsAtMillis(usage.windowEndsAtMillis());
+        }
+        return wire.build();
     }
 
     private static LedgerView.AccountView accountFromWire(AdminWire.AccountView account) {
+        AdminWire.Usage usage = account.getUsage();
         return new LedgerView.AccountView(
                 ValueMapping.fromWire(account.getId()),
                 account.getLabel(),
                 account.getPolicyVersion(),
                 new Limit(account.getLimitRate(), account.getLimitBurst()),
                 ValueMapping.fromWire(account.getPool()),
-                each(account.getLeasesList(), ViewMapping::leaseFromWire));
+                each(account.getLeasesList(), ViewMapping::leaseFromWire),
+                account.hasUsage()
+                        ? new LedgerView.Usage(
+                                usage.getUsedMicros(), usage.getUnreportedMicros(), usage.getWindowEndsAtMillis())
+                        : null);
     }
 
     private static AdminWire.LeaseView leaseToWire(LedgerView.LeaseView lease) {

@@ -14,6 +14,7 @@ import io.headgate.model.log.Pending;
 import io.headgate.model.log.Row;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.stream.AgentMessage;
+import io.headgate.model.stream.Comeback;
 import io.headgate.model.stream.Demand;
 import io.headgate.model.stream.Event;
 import io.headgate.model.stream.Heartbeat;
@@ -49,7 +50,7 @@ class RoundTripTest {
 
     @Test
     void everyMoveSurvives() {
-        survives(StoredFormat.ENTRY, Move.class, move -> new Entry(3, 4, List.of(move)));
+        survives(StoredFormat.ENTRY, Move.class, move -> new Entry(3, 4, 5, List.of(move)));
         survives(StoredFormat.ENTRY, Entry.class, Function.identity());
     }
 
@@ -106,9 +107,11 @@ class RoundTripTest {
                 most,
                 most,
                 most,
+                most,
+                Comeback.allIn(most),
                 Demand.Pressure.SATURATED,
                 most);
-        LeaseReturn returned = new LeaseReturn(account, -1, -1, new ReturnTotals(-1, -1, -1, -1));
+        LeaseReturn returned = new LeaseReturn(account, -1, -1, new ReturnTotals(-1, -1, -1, -1, -1));
         AgentMessage report = new AgentMessage.Report(
                 -1,
                 -1,

@@ -25,7 +25,7 @@ class StoredFormatTest {
                         + "1a06080310061804");
 
         assertThat(StoredFormat.ENTRY.decode(bytes))
-                .isEqualTo(new Entry(7, 9, List.of(new Move.Grant(new AccountId("api", 5), 2, new Share(3, 6, 4)))));
+                .isEqualTo(new Entry(7, 9, 0, List.of(new Move.Grant(new AccountId("api", 5), 2, new Share(3, 6, 4)))));
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.headgate.coordinator.json;
 
 import io.headgate.model.AccountId;
 import io.headgate.model.KeyDigest;
+import io.headgate.model.Units;
 import io.headgate.model.view.LedgerView;
 import io.headgate.model.view.LedgerView.AccountView;
 import io.headgate.model.view.LedgerView.LeaseView;
@@ -10,6 +11,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
@@ -49,6 +51,7 @@ public final class LedgerJson {
     private static Map<String, Object> account(AccountView account, long nowNanos) {
         Amounts limit = Amounts.limitOf(account);
         AccountId id = account.id();
+        LedgerView.Usage usage = account.usage();
         return Json.object()
                 .with("policy_id", id.policyId())
                 .with("policy_version", account.policyVersion())
@@ -79,6 +82,20 @@ public final class LedgerJson {
                         account.leases().stream()
                                 .map(lease -> lease(lease, limit, nowNanos))
                                 .toList())
+                .with("usage", usage == null ? null : usage(usage))
+                .fields();
+    }
+
+    private static Map<String, Object> usage(LedgerView.Usage usage) {
+        long endsAtMillis = usage.windowEndsAtMillis();
+        return Json.object()
+                .with("used", usage.usedMicros() / Units.MICROS_PER_TOKEN)
+                .with("unreported", usage.unreportedMicros() / Units.MICROS_PER_TOKEN)
+                .with(
+                        "window_ends_at",
+                        endsAtMillis == 0
+                                ? null
+                                : Instant.ofEpochMilli(endsAtMillis).toString())
                 .fields();
     }
 

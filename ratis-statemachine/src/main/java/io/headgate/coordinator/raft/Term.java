@@ -13,12 +13,14 @@ import io.headgate.model.log.Outcome;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.ShadowTally;
 import io.headgate.model.view.AgentView;
+import io.headgate.model.view.LedgerView;
 import io.headgate.model.view.PolicyStatus;
 import io.headgate.protocol.AdminException;
 import java.security.SecureRandom;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
@@ -136,6 +138,12 @@ public final class Term {
     public ShadowTally shadowTally(String policyId, long version) {
         synchronized (lock) {
             return leader.shadowTally(policyId, version);
+        }
+    }
+
+    public LedgerView show(@Nullable String policyId, OptionalLong key, int maxAccounts) {
+        synchronized (lock) {
+            return leader.show(policyId, key, maxAccounts);
         }
     }
 

@@ -129,7 +129,7 @@ final class AdminOperations {
             OptionalLong key = policyId == null || query.keyValues().isEmpty()
                     ? OptionalLong.empty()
                     : OptionalLong.of(accountKey(ledger, policyId, query.keyValues()));
-            LedgerView view = Inspector.show(ledger, policyId, key, query.maxAccounts());
+            LedgerView view = caller.term.show(policyId, key, query.maxAccounts());
             // A deleted policy is still shown for as long as it has leases.
             if (policyId != null
                     && view.totalAccounts() == 0

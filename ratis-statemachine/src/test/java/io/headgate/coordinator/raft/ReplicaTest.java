@@ -70,7 +70,7 @@ class ReplicaTest {
     void anotherLeadersEntryEndsTheTermAtOnce() throws InterruptedException {
         CompletableFuture<Integer> read = lead().read(Ledger::policyCount);
 
-        replica.apply(new Entry(2, 0, List.of()), 2, Replica.NONE);
+        replica.apply(new Entry(2, 0, 0, List.of()), 2, Replica.NONE);
 
         assertThat(replica.term()).isNull();
         assertThatThrownBy(read::join).hasMessageContaining("another leader");

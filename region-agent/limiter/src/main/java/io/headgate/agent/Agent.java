@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,6 @@ public final class Agent {
     /** Every policy's keys are swept once in 64 of these. */
     private static final long SWEEP_NANOS = 150_000_000;
 
-    private static final int HISTORY_LINES = 1 << 17;
     private static final long LONG_PAUSE_NANOS = 60_000_000_000L;
 
     /** A wall clock that gains this much on the monotonic one means that the host was suspended. */
@@ -38,15 +38,11 @@ public final class Agent {
      * @param maxTrackedKeys for each policy, the most keys whose use of a standing lease is remembered exactly
      * @param maxWaiters the most requests that may wait for a lease at once
      * @param maxPolicyAge how long it may decide without hearing from a leader
-     * @param keepsHistory whether it can explain its recent decisions
+     * @param historyLines zero, or the power of two that sizes the history by which it explains and settles decisions
      */
     public record Settings(
-            String region,
-            String name,
-            int maxTrackedKeys,
-            int maxWaiters,
-            Duration maxPolicyAge,
-            boolean keepsHistory) {
+            String region, String name, int maxTrackedKeys, int maxWaiters, Duration maxPolicyAge, int historyLines) {
+        public static final int DEFAULT_HISTORY_LINES = 1 << 17;
         public static final Duration DEFAULT_MAX_POLICY_AGE = Duration.ofDays(1);
         public static final Duration LEAST_MAX_POLICY_AGE = Duration.ofSeconds(5);
         public static final Duration MOST_MAX_POLICY_AGE = Duration.ofDays(366);
@@ -69,7 +65,7 @@ public final class Agent {
 
         /** With the default of everything else, and no history. */
         public Settings(String region, String name, int maxTrackedKeys, int maxWaiters) {
-            this(region, name, maxTrackedKeys, maxWaiters, DEFAULT_MAX_POLICY_AGE, false);
+            this(region, name, maxTrackedKeys, maxWaiters, DEFAULT_MAX_POLICY_AGE, 0);
         }
     }
 
@@ -101,6 +97,7 @@ public final class Agent {
     private final Asks asks;
     private final Decider decider;
     private final Reviews reviews;
+    private final Calendar calendar = new Calendar();
 
     private Uplink uplink;
     private Holdings holdings;
@@ -120,14 +117,16 @@ public final class Agent {
         this.host = host;
         this.clock = host::nanos;
         this.asks = new Asks(settings.maxWaiters(), host::wake);
+        DecisionHistory history = new DecisionHistory(settings.historyLines());
         this.decider = new Decider(
                 new Teller(clock, asks, settings.maxPolicyAge()),
                 host::wallMillis,
                 asks,
-                new DecisionHistory(settings.keepsHistory() ? HISTORY_LINES : 0));
+                history,
+                new Settlements(history, asks, clock));
         this.uplink = new Uplink(settings, host);
         this.reviews = new Reviews(asks, decider, clock, this::report);
-        this.holdings = new Holdings(settings, clock, reviews, this::publish);
+        this.holdings = new Holdings(settings, calendar, clock, reviews, this::publish);
         this.sweepDueNanos = host.nanos();
         this.decider.teller.leaderHeardAtNanos = sweepDueNanos;
         this.wallMinusMonotonicNanos = host.wallMillis() * 1_000_000 - sweepDueNanos;
@@ -145,6 +144,21 @@ public final class Agent {
     public @Nullable CompletableFuture<Decision> tryAcquireOrWait(Request request, Decision into, long maxWaitNanos) {
         Waiter waiter = decider.decideOrPark(request, into, maxWaitNanos);
         return waiter == null ? null : waiter.future();
+    }
+
+    /** Makes an admission's cost what it turned out to be. {@code freed} is given the id of each limit that is refunded. */
+    public Settlement settle(long decisionId, long cost, LongConsumer freed) {
+        return decider.settlements.settle(decisionId, new Request().cost(cost).costMicros(), freed);
+    }
+
+    /** Ends an admission's holds. {@code freed} is given the id of each limit that had one. */
+    public Settlement release(long decisionId, LongConsumer freed) {
+        return decider.settlements.release(decisionId, freed);
+    }
+
+    /** An id for each policy and key that the request would be charged to. */
+    long[] limitIds(Request request) {
+        return decider.limitIds(request);
     }
 
     /** Whether it has the policies and its standing leases, and can still admit requests under the longest-lived of them. */
@@ -259,6 +273,7 @@ public final class Agent {
             long turns =
                     Math.min(Allowance.MAX_SHARDS, 1 + (now - sweepDueNanos) / LONG_PAUSE_NANOS * Allowance.MAX_SHARDS);
             sweepDueNanos = now + SWEEP_NANOS;
+            decider.settlements.sweep(now);
             for (int i = 0; i < turns; i++) {
                 sweepTurn = (sweepTurn + 1) % Allowance.MAX_SHARDS;
                 holdings.sweep(sweepTurn);
@@ -282,6 +297,7 @@ public final class Agent {
 
     private void apply(LeaderMessage.Update update) {
         checkForSuspend();
+        calendar.hear(update, host.wallMillis(), host.nanos());
         boolean current = uplink.receive(update, holdings::apply, host.nanos());
         if (current) {
             decider.teller.leaderHeardAtNanos = host.nanos();
@@ -302,10 +318,13 @@ public final class Agent {
             Allowance allowance = rule.allowance;
             if (rule.action.hasLimit()) {
                 limits.add(allowance);
+                if (allowance.holds) {
+                    decider.settlements.anyPolicyHolds = true;
+                }
                 shortest = Math.min(shortest, allowance.validForNanos);
 
                 if (rule.action == Action.ENFORCE && !allowance.isUnleased()) {
-                    longestEnforced = Math.max(longestEnforced, allowance.fallbackForNanos);
+                    longestEnforced = Math.max(longestEnforced, allowance.fallback.forNanos);
                 }
             }
         }

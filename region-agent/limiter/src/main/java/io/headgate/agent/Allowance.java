@@ -4,9 +4,9 @@ import io.headgate.model.AccountId;
 import io.headgate.model.Drift;
 import io.headgate.model.Limit;
 import io.headgate.model.Share;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Attributes;
 import io.headgate.model.policy.Enforcement;
-import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.stream.Event;
@@ -31,11 +31,18 @@ import org.jspecify.annotations.Nullable;
  * <p>Only the control thread calls the methods that change leases, and they take the locks that they need. The terms
  * and the standing bucket change under every shard's lock, so a decision may read them under any one.
  */
-final class Allowance {
+abstract sealed class Allowance permits BucketAllowance, QuotaAllowance {
     static final int MAX_SHARDS = 64;
 
     private static final int LEAST_KEYS_PER_SHARD = 256;
     static final long FOR_EVER_NANOS = 1L << 62;
+
+    /**
+     * What all of one holder's allowances share.
+     *
+     * @param returns is told of every lease that has been cut
+     */
+    record Context(String region, Validity validity, Calendar calendar, int maxKeys, Consumer<HeldLease> returns) {}
 
     final String policyId;
 
@@ -45,49 +52,91 @@ final class Allowance {
     final Validity validity;
     final HeldLease standing;
 
-    /** This holder's part of its region's emergency reserve. Only its size counts. */
-    final HeldLease reserve;
+    final Fallback fallback;
+    final Shard[] shards;
 
-    PolicyVersion current;
+    /** Whether it is a concurrency limit. */
+    final boolean holds;
+
+    Policy policy;
+    long version;
     Limit limit = Limit.ZERO;
     long validForNanos;
     long maxWaitNanos;
 
-    /** From a heartbeat to the end of {@code on_disconnect}. */
-    long fallbackForNanos;
+    /** Whether a key asks for an account as soon as it is used. */
+    boolean accountsForEveryKey;
 
-    /** The limit of {@code on_disconnect: local}, which every key shares like a standing lease. */
-    @Nullable
-    Bucket local;
-
-    /** Whether the leases have been given up, so that the fallback buckets hold just the reserve. */
-    volatile boolean onReserve;
+    /** A debit from before this was made under another limit, or from a lease that is gone. */
+    long refundableSinceNanos;
 
     /** Set once the policy is gone from the ledger, or the holder has been dismissed. The control thread owns it. */
     boolean retired;
 
-    private final Shard[] shards;
     private final Consumer<HeldLease> returns;
 
-    /** {@code returns} is told of every lease that has been cut. */
-    Allowance(
-            PolicyVersion first,
-            String region,
-            long lockOrder,
-            Validity validity,
-            int maxKeys,
-            Consumer<HeldLease> returns) {
-        this.policyId = first.policy().id();
-        this.current = first;
+    Allowance(PolicyVersion first, Context context, long lockOrder) {
+        this.policy = first.policy();
+        this.version = first.version();
+        this.policyId = policy.id();
         this.lockOrder = lockOrder;
-        this.validity = validity;
-        this.returns = returns;
-        this.standing = new HeldLease(first.policy().templateFor(region));
-        this.reserve = new HeldLease(AccountId.reserve(policyId, region));
+        this.validity = context.validity();
+        this.returns = context.returns();
+        this.holds = policy.algorithm() instanceof Algorithm.Concurrency;
+        this.standing = new HeldLease(policy.templateFor(context.region()));
         int count = Math.min(
-                mostShards(first.policy()), Integer.highestOneBit(Math.max(1, maxKeys / LEAST_KEYS_PER_SHARD)));
+                mostShards(policy), Integer.highestOneBit(Math.max(1, context.maxKeys() / LEAST_KEYS_PER_SHARD)));
         this.shards = new Shard[count];
-        Arrays.setAll(shards, i -> new Shard(maxKeys / count));
+        Arrays.setAll(shards, i -> new Shard(context.maxKeys() / count));
+        this.fallback = new Fallback(this, AccountId.reserve(policyId, context.region()));
+    }
+
+    static Allowance of(PolicyVersion first, Context context, long lockOrder) {
+        return first.policy().algorithm() instanceof Algorithm.Quota
+                ? new QuotaAllowance(first, context, lockOrder)
+                : new BucketAllowance(first, context, lockOrder);
+    }
+
+    /** Makes the leases fit the terms that have just been set. */
+    abstract void adopt(Limit old, Limit oldReserve, long nowNanos);
+
+    /** Cuts the lease to no more than {@code keep}, as far as that can be done now. */
+    abstract void trim(HeldLease lease, Share keep, long nowNanos);
+
+    /** The lease has given up so much empty burst or, if negative, has been granted it. */
+    abstract void resized(HeldLease lease, long emptyMicrosCut, long nowNanos);
+
+    /** Gives the lease the tokens that are due back. */
+    void catchUp(HeldLease lease, long nowNanos) {}
+
+    /** Returns what it can of a cut that had to wait, and says whether that was anything. */
+    boolean payOwed(HeldLease lease, long nowNanos) {
+        return false;
+    }
+
+    /** Returns an account's spent burst, if that is better kept in the ledger, and says whether it did. */
+    boolean returnSpent(HeldLease lease, long nowNanos) {
+        return false;
+    }
+
+    /** See {@link io.headgate.model.stream.ReturnTotals}. */
+    long cutAtNanos(HeldLease lease) {
+        return 0;
+    }
+
+    /** The leases are gone. */
+    void forgetSpending(long nowNanos) {
+        forgetRefunds(nowNanos);
+    }
+
+    final void forgetRefunds(long nowNanos) {
+        refundableSinceNanos = nowNanos + 1;
+        forEachLease(lease -> lease.refunds = null);
+    }
+
+    /** Names one key under this policy, to those who queue for it. */
+    final long limitId(long key) {
+        return 31 * key + lockOrder;
     }
 
     /** There may be a hundred thousand policies for particular clients, and none of them is busy on every thread. */
@@ -112,39 +161,33 @@ final class Allowance {
 
     /** Whether each process has the whole limit, with no lease. */
     boolean isUnleased() {
-        return current.policy().enforcement() == Enforcement.AGENT;
+        return policy.enforcement() == Enforcement.AGENT;
     }
 
-    /** Takes on new terms. If they are lower, every lease is cut at once, and says so even if the cut is nothing. */
-    void revise(PolicyVersion version, boolean deleted, LongSupplier clock) {
+    /** Takes on new terms. */
+    void revise(PolicyVersion next, boolean deleted, LongSupplier clock) {
         withAllLocks(clock, now -> {
-            Policy policy = version.policy();
             Limit old = limit;
-            Limit oldReserve = isDeleted() ? Limit.ZERO : current.policy().reserve();
-            Limit newReserve = deleted ? Limit.ZERO : policy.reserve();
-            boolean sameMode = !isDeleted()
-                    && policy.onDisconnect().equals(current.policy().onDisconnect());
-            onReserve = false;
-            current = version;
+            Limit oldReserve = isDeleted() ? Limit.ZERO : policy.reserve();
+            boolean sameMode = !isDeleted() && next.policy().onDisconnect().equals(policy.onDisconnect());
+            fallback.onReserve = false;
+            policy = next.policy();
+            version = next.version();
             limit = deleted ? Limit.ZERO : policy.limit();
             validForNanos = isUnleased()
                     ? FOR_EVER_NANOS
                     : Drift.validForNanos(policy.leaseDuration().toNanos());
-            fallbackForNanos = Drift.validForNanos(policy.reserveDuration().toNanos());
+            fallback.forNanos = Drift.validForNanos(policy.reserveDuration().toNanos());
             maxWaitNanos = policy.maxWait().toNanos();
+            accountsForEveryKey =
+                    !isUnleased() && policy.algorithm() instanceof Algorithm.FixedWindow fixed && fixed.isLong();
+            if (old.burst() == 0) {
+                forgetRefunds(now - 1);
+            }
             forgetOutlooks(now);
-            if (limit.isLowerThan(old) || newReserve.isLowerThan(oldReserve)) {
-                forEachLease(lease -> cut(lease, lease.size().minus(limit.keptOf(lease.size(), old)), now));
-                cut(reserve, reserve.size().minus(newReserve.keptOf(reserve.size(), oldReserve)), now);
-            }
-            if (isUnleased()) {
-                long burst = limit.burst() - standing.bucket.burst();
-                standing.grow(
-                        new Share(limit.rate() - standing.bucket.rate(), burst, old.equals(Limit.ZERO) ? burst : 0),
-                        now);
-            }
+            adopt(old, oldReserve, now);
             if (!sameMode) {
-                prepareFallback(policy.onDisconnect(), now);
+                fallback.prepare(policy.onDisconnect(), now);
             }
         });
     }
@@ -154,11 +197,12 @@ final class Allowance {
         withAllLocks(clock, now -> {
             forgetOutlooks(now);
             forEachLease(lease -> drop(lease, now));
+            forgetSpending(now);
         });
     }
 
     void expireReserve(LongSupplier clock) {
-        withAllLocks(clock, now -> drop(reserve, now));
+        withAllLocks(clock, now -> drop(fallback.reserve, now));
     }
 
     /** Gives up the leases, which are about to lapse. What is left in them tops up the reserve. */
@@ -170,14 +214,19 @@ final class Allowance {
                     cut(lease, lease.size(), now);
                 }
             });
-            onReserve = true;
+            forgetRefunds(now);
+            fallback.onReserve = true;
         });
     }
 
     void returnEverything(LongSupplier clock) {
         withAllLocks(clock, now -> {
+            for (Shard shard : shards) {
+                shard.catchUpAll(now);
+            }
             forEachLease(lease -> cut(lease, beyond(lease, Share.NONE, now), now));
-            cut(reserve, beyond(reserve, Share.NONE, now), now);
+            cut(fallback.reserve, beyond(fallback.reserve, Share.NONE, now), now);
+            forgetSpending(now);
         });
     }
 
@@ -186,31 +235,27 @@ final class Allowance {
         Shard shard = shardOf(account.key());
         shard.locked(clock, now -> {
             HeldLease lease = new HeldLease(account);
+            catchUp(lease, now);
             if (leaseId != 0) {
                 lease.bucket.add(standingShare(shard, account.key(), now), now);
                 lease.id = leaseId;
+                lease.owedMicros = standing.owedMicros;
                 lease.returned = standing.returned;
                 lease.confirmedSerial = standing.confirmedSerial;
                 returns.accept(lease);
             }
-            if (standing.fallback != null && shard.fallbackTable != null) {
-                Reserve.fork(standing.fallback, shard.fallbackTable, lease, now);
-            }
+            fallback.forked(shard, lease, now);
             shard.table.remove(shard.table.find(account.key()));
             shard.makeBusy(this, account.key()).lease = lease;
+            payOwed(lease, now);
         });
     }
 
     void close(long key, LongSupplier clock) {
         withBusyKey(key, clock, (busy, now) -> {
             Shard shard = busy.shard;
-            if (standing.fallback != null && shard.fallbackTable != null && busy.lease != null) {
-                Reserve.close(
-                        standing.fallback,
-                        shard.fallbackTable,
-                        busy.lease,
-                        standingShare(shard, key, now).tokens(),
-                        now);
+            if (busy.lease != null) {
+                fallback.closed(shard, busy.lease, now);
             }
             busy.lease = null;
             if (busy.demand != null) {
@@ -223,12 +268,16 @@ final class Allowance {
     void grant(Event.Granted grant, LongSupplier clock) {
         HeldLease lease = Objects.requireNonNull(leaseOf(grant.account().key()), "a grant names an unknown account");
         // A bucket that refills is no reserve.
-        onReserve = false;
+        fallback.onReserve = false;
         withLockOf(lease, clock, now -> {
             lease.identify(grant.leaseId());
+            catchUp(lease, now);
             lease.grow(grant.share(), now);
-            if (lease == reserve) {
-                forEachFallback(bucket -> bucket.add(grant.share(), now));
+            // The ledger grants only while all leases, as it counts them, fit the limit.
+            lease.owedMicros = 0;
+            resized(lease, -grant.share().emptyBurst(), now);
+            if (lease == fallback.reserve) {
+                fallback.reserveGrew(grant.share(), now);
             }
         });
     }
@@ -238,18 +287,13 @@ final class Allowance {
         if (lease == null) {
             return;
         }
-        withLockOf(lease, clock, now -> {
-            Share cut = beyond(lease, recall.keep(), now);
-            if (!cut.isNone()) {
-                cut(lease, cut, now);
-            }
-        });
+        withLockOf(lease, clock, now -> trim(lease, recall.keep(), now));
     }
 
     @Nullable
     HeldLease leaseOf(long key) {
         if (key == AccountId.TEMPLATE_KEY || key == AccountId.RESERVE_KEY) {
-            return key == AccountId.TEMPLATE_KEY ? standing : reserve;
+            return key == AccountId.TEMPLATE_KEY ? standing : fallback.reserve;
         }
         Shard shard = shardOf(key);
         shard.lock();
@@ -257,12 +301,6 @@ final class Allowance {
         HeldLease lease = busy == null ? null : busy.lease;
         shard.unlock();
         return lease;
-    }
-
-    /** The bucket that keys without an account fall back on, if the policy has one. */
-    @Nullable
-    Bucket sharedFallback() {
-        return local != null ? local : standing.fallback;
     }
 
     /** Runs the action under the key's lock, if the key is busy. */
@@ -287,18 +325,15 @@ final class Allowance {
         if (index == 0) {
             withAllLocks(clock, now -> {
                 standing.reanchor(now);
-                if (local != null) {
-                    local.reanchor(now);
-                }
+                fallback.reanchor(now);
+                payOwed(standing, now);
             });
         }
         Shard shard = shards[index];
         shard.locked(clock, now -> {
+            shard.catchUpAll(now);
             standing.bucket.sweep(shard.table, now);
-            Bucket fallback = sharedFallback();
-            if (fallback != null && shard.fallbackTable != null) {
-                fallback.sweep(shard.fallbackTable, now);
-            }
+            fallback.sweep(shard, now);
         });
     }
 
@@ -318,64 +353,36 @@ final class Allowance {
         return standing.bucket.shareOf(shard.table, key, nowNanos);
     }
 
-    private void prepareFallback(OnDisconnect mode, long nowNanos) {
-        boolean emergency = mode instanceof OnDisconnect.Emergency;
-        if (emergency && standing.fallback != null) {
-            return;
-        }
-        local = null;
-        if (mode instanceof OnDisconnect.Local own) {
-            local = new Bucket();
-            local.add(own.limit().full(), nowNanos);
-        }
-        forEachLease(lease -> lease.fallback = emergency ? lease.bucket.copy() : null);
-        for (Shard shard : shards) {
-            shard.fallbackTable = emergency ? shard.table.copy() : local != null ? shard.table.emptyLike() : null;
-        }
-    }
-
     /**
      * What to cut from a lease to leave no more than {@code keep}. From one that stands for every key it carries only
      * tokens that every key still has, or a key that spent them here could spend them elsewhere.
      */
-    private Share beyond(HeldLease lease, Share keep, long nowNanos) {
+    final Share beyond(HeldLease lease, Share keep, long nowNanos) {
         if (lease.account.isKey()) {
             return lease.bucket.share(nowNanos).beyond(keep);
         }
         long burst = Math.max(0, lease.bucket.burst() - keep.burst());
-        long tokens = lease == reserve
-                ? armedForEveryKey(nowNanos)
+        long tokens = lease == fallback.reserve
+                ? fallback.armedForEveryKey(nowNanos)
                 : leastTokens(standing.bucket, shard -> shard.table, nowNanos);
         return new Share(Math.max(0, lease.bucket.rate() - keep.rate()), burst, Math.max(0, Math.min(burst, tokens)));
     }
 
-    private long armedForEveryKey(long nowNanos) {
-        if (standing.fallback == null || lapsedNanos(nowNanos) > 0) {
-            return 0;
-        }
-        long[] least = {
-            leastTokens(standing.fallback, shard -> Objects.requireNonNull(shard.fallbackTable), nowNanos)
-                    - standing.bucket.tokens(nowNanos)
-        };
-        forEachLease(lease -> least[0] = Math.min(least[0], Reserve.armed(lease, nowNanos)));
-        return least[0];
-    }
-
-    private long leastTokens(Bucket bucket, Function<Shard, KeyTable> table, long nowNanos) {
+    final long leastTokens(Bucket bucket, Function<Shard, KeyTable> table, long nowNanos) {
         return Arrays.stream(shards)
                 .mapToLong(shard -> bucket.leastTokens(table.apply(shard), nowNanos))
                 .min()
                 .orElseThrow();
     }
 
-    private long lapsedNanos(long nowNanos) {
+    final long lapsedNanos(long nowNanos) {
         return Math.max(0, -validity.leftNanos(validForNanos, nowNanos));
     }
 
-    private void cut(HeldLease lease, Share share, long nowNanos) {
+    final void cut(HeldLease lease, Share share, long nowNanos) {
         shrink(lease, share, nowNanos);
         if (lease.id != 0) {
-            lease.noteCut(share);
+            lease.noteCut(share, cutAtNanos(lease));
             returns.accept(lease);
         }
     }
@@ -387,20 +394,14 @@ final class Allowance {
 
     private void shrink(HeldLease lease, Share share, long nowNanos) {
         lease.shrink(share, lapsedNanos(nowNanos), nowNanos);
-        if (lease == reserve) {
-            forEachFallback(bucket -> bucket.cut(share, nowNanos));
+        lease.owedMicros = Math.min(lease.owedMicros, lease.bucket.burst());
+        resized(lease, share.emptyBurst(), nowNanos);
+        if (lease == fallback.reserve) {
+            fallback.reserveShrank(share, nowNanos);
         }
     }
 
-    private void forEachFallback(Consumer<Bucket> action) {
-        forEachLease(lease -> {
-            if (lease.fallback != null) {
-                action.accept(lease.fallback);
-            }
-        });
-    }
-
-    private void forEachLease(Consumer<HeldLease> action) {
+    final void forEachLease(Consumer<HeldLease> action) {
         action.accept(standing);
         forEachBusyKey(busy -> {
             if (busy.lease != null) {

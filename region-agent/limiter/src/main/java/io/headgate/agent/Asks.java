@@ -1,10 +1,12 @@
 package io.headgate.agent;
 
+import io.headgate.model.Units;
 import io.headgate.model.policy.Action;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class Asks {
     /** The most keys without an account that may be asking for one. Past it, a key stays on its slice. */
     static final int MAX_OPEN_ASKS = 200_000;
+
+    /** The leader hears of freed tokens within this time, and no more often. */
+    static final long FREED_REPORT_NANOS = 20_000_000;
 
     /** A key is in it at most once, so it is no longer than the keys that have demand. */
     private final Queue<KeyDemand> inbox = new ConcurrentLinkedQueue<>();
@@ -41,10 +46,11 @@ final class Asks {
         return inbox.poll();
     }
 
-    /** {@code drainingNanos} is from {@link Charge#debit}. */
-    void admitted(Charge charge, Subject subject, long cost, boolean isNew, long drainingNanos, long now) {
+    /** {@code drainingNanos} is from {@link Purse#debit}, for a key that should ask early, or else -1. */
+    void admitted(Charge charge, Subject subject, boolean isNew, long drainingNanos, long now) {
+        long cost = charge.cost;
         boolean earlyAsk = charge.demand() == null && drainingNanos >= 0;
-        KeyDemand demand = demandOf(charge, subject, cost, now);
+        KeyDemand demand = demandOf(charge, subject, now);
         if (demand == null) {
             return;
         }
@@ -59,11 +65,12 @@ final class Asks {
         }
     }
 
-    void exhausted(Charge charge, Subject subject, long cost, boolean isNew, long retryNanos, long now) {
-        KeyDemand demand = demandOf(charge, subject, cost, now);
+    void exhausted(Charge charge, Subject subject, boolean isNew, long retryNanos, long now) {
+        KeyDemand demand = demandOf(charge, subject, now);
         if (demand != null) {
-            demand.promised(retryNanos, now);
-            demand.meter.note(cost, isNew, now);
+            // A hold may end at any moment, so the next request is owed a fresh answer.
+            demand.promised(charge.allowance.holds ? 0 : retryNanos, now);
+            demand.meter.note(charge.cost, isNew, now);
             if (demand.refused(now) || demand.lowWaterMicros > 0) {
                 signal(demand);
             }
@@ -72,17 +79,21 @@ final class Asks {
 
     /** Asks for what each short policy lacks. Returns the waiter, or null if the request may not or cannot wait. */
     @Nullable
-    Waiter fetch(Charges charges, long cost, long waitNanos, @Nullable Waiter retrying, long now) {
+    Waiter fetch(Charges charges, long waitNanos, @Nullable Waiter retrying, long now) {
         boolean mayWait = retrying == null ? waitNanos > 0 : retrying.deadlineNanos() - now > 0;
         Waiter parked = null;
         for (int i = 0; i < charges.count(); i++) {
             Charge charge = charges.get(i);
-            KeyDemand demand =
-                    charge.standing == Charge.Standing.SHORT ? demandOf(charge, charges.subject, cost, now) : null;
+            KeyDemand demand = charge.standing == Charge.Standing.SHORT ? demandOf(charge, charges.subject, now) : null;
             if (demand == null) {
                 continue;
             }
-            demand.meter.note(cost, retrying == null, now);
+            if (charge.cost > 0) {
+                demand.meter.note(charge.cost, retrying == null, now);
+            } else {
+                // A check is no demand, but the leader answers any report with an outlook.
+                demand.urgent |= retrying == null && demand.waiters.isEmpty();
+            }
             boolean news;
             if (parked == null && mayWait && (retrying != null || takeWaiterPlace(charge))) {
                 parked = retrying != null
@@ -95,15 +106,45 @@ final class Asks {
                                         ? new Waiter.Shadow(charge.rule, charge.key, charges.admittedByEnforced)
                                         : null);
                 news = demand.waiters.isEmpty() || parked.deadlineNanos() - demand.reviewAtNanos < 0;
-                demand.park(parked);
+                demand.park(parked, charge.cost);
             } else {
-                news = demand.missed(cost, now);
+                news = charge.cost > 0 && demand.missed(charge.cost, now);
             }
             if (news) {
                 signal(demand);
             }
         }
         return parked;
+    }
+
+    /** Charges the key whether or not it has the tokens, up to a debt of {@code mostMicros}. The purse has been read. */
+    void owe(Purse purse, long micros, long mostMicros, long now) {
+        if (purse.source == Reason.OK && purse.tokens >= micros && purse.read(now)) {
+            purse.debit(micros, now);
+            return;
+        }
+        KeyDemand demand = demandOf(purse, false, () -> "", micros, now);
+        if (demand != null) {
+            demand.urgent |= demand.debtMicros == 0;
+            demand.debtMicros = Math.max(demand.debtMicros, Math.min(mostMicros, demand.debtMicros + micros));
+            demand.debtAtNanos = now;
+            purse.read(now);
+            if (demand.urgent) {
+                signal(demand);
+            }
+        }
+    }
+
+    /** Tokens have come back to the key before their time, and another holder may be refusing for want of them. */
+    void freed(Purse purse, long now) {
+        KeyDemand demand =
+                purse.hasAccount() ? demandOf(purse, false, () -> "", Units.MICROS_PER_TOKEN, now) : purse.demand();
+        if (demand != null) {
+            demand.urgent = true;
+            if (demand.reviewAtNanos - now > FREED_REPORT_NANOS || !demand.waiters.isEmpty()) {
+                signal(demand);
+            }
+        }
     }
 
     /** Has the control thread review the key soon. */
@@ -124,27 +165,36 @@ final class Asks {
     }
 
     private boolean takeWaiterPlace(Charge charge) {
-        return take(waiters, maxWaiters, charge);
+        return take(waiters, maxWaiters, charge.rule.action == Action.SHADOW);
     }
 
     /** Shadow policies get half of each cap, so that they never cause a refusal. */
-    private static boolean take(AtomicInteger used, int cap, Charge charge) {
-        int most = charge.rule.action == Action.SHADOW ? cap / 2 : cap;
+    private static boolean take(AtomicInteger used, int cap, boolean shadow) {
+        int most = shadow ? cap / 2 : cap;
         return used.getAndUpdate(count -> count < most ? count + 1 : count) < most;
     }
 
-    private @Nullable KeyDemand demandOf(Charge charge, Subject subject, long cost, long now) {
+    private @Nullable KeyDemand demandOf(Charge charge, Subject subject, long now) {
         KeyDemand demand = charge.demand();
-        if (demand != null) {
+        return demand != null
+                ? demand
+                : demandOf(
+                        charge,
+                        charge.rule.action == Action.SHADOW,
+                        () -> charge.rule.labelFor(subject),
+                        charge.cost,
+                        now);
+    }
+
+    private @Nullable KeyDemand demandOf(Purse purse, boolean shadow, Supplier<String> label, long cost, long now) {
+        KeyDemand demand = purse.demand();
+        if (demand != null || (!purse.hasAccount() && !take(openAsks, MAX_OPEN_ASKS, shadow))) {
             return demand;
         }
-        if (!charge.hasAccount() && !take(openAsks, MAX_OPEN_ASKS, charge)) {
-            return null;
-        }
-        BusyKey busy = charge.shard.makeBusy(charge.allowance, charge.key);
-        demand = new KeyDemand(busy, charge.rule.labelFor(subject), cost, now);
+        BusyKey busy = purse.shard.makeBusy(purse.allowance, purse.key);
+        demand = new KeyDemand(busy, label.get(), cost, now);
         busy.demand = demand;
-        charge.busy = busy;
+        purse.busy = busy;
         signal(demand);
         return demand;
     }

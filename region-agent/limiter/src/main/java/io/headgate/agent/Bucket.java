@@ -2,6 +2,7 @@ package io.headgate.agent;
 
 import io.headgate.model.Refill;
 import io.headgate.model.Share;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A lease as a token bucket, arranged so that any number of keys can share its rate and burst.
@@ -90,6 +91,21 @@ final class Bucket {
     /** Forgets the keys in the table that have refilled. */
     void sweep(KeyTable table, long nowNanos) {
         table.sweep(fullAt(credit(nowNanos)));
+    }
+
+    Share full() {
+        return new Share(rate, burst, burst);
+    }
+
+    /** Adds tokens to the key's balance in the table or, without one, to the bucket's own. Returns how many had room. */
+    long giveBack(@Nullable KeyTable table, long key, long micros, long nowNanos) {
+        long credit = credit(nowNanos);
+        if (table != null) {
+            return table.lower(key, micros, fullAt(credit));
+        }
+        long given = Math.min(micros, fullAt(credit) - credit);
+        fullAt = fullAt(credit) - given;
+        return given;
     }
 
     /** Takes tokens from every balance, even one that does not have them. */

@@ -1,6 +1,8 @@
 package io.headgate.agent;
 
 import io.headgate.model.Share;
+import io.headgate.model.Units;
+import io.headgate.model.stream.Comeback;
 import org.jspecify.annotations.Nullable;
 
 /** A key that has an account, or that this holder is asking about. Guarded by its shard's lock. */
@@ -26,5 +28,39 @@ final class BusyKey {
     /** What this holder has for the key, from its account or from the template. */
     Share held(long nowNanos) {
         return lease != null ? lease.bucket.share(nowNanos) : allowance.standingShare(shard, key, nowNanos);
+    }
+
+    /** When the burst that it has spent here will fill, under a quota. */
+    Comeback comeback(long nowNanos) {
+        return shard.spending == null ? Comeback.NONE : shard.spending.comeback(key, nowNanos);
+    }
+
+    long owedMicros() {
+        return (lease != null ? lease : allowance.standing).owedMicros;
+    }
+
+    /** Gives it the tokens that are due back, pays its debt with them, and returns what is owed to the ledger. */
+    void catchUp(long nowNanos) {
+        if (shard.spending != null || (demand != null && demand.debtMicros > 0)) {
+            Purse purse = new Purse(allowance, key);
+            purse.locate();
+            purse.read(nowNanos);
+        }
+        if (lease != null) {
+            lease.reanchor(nowNanos);
+            allowance.payOwed(lease, nowNanos);
+        }
+    }
+
+    /** Nothing of the fixed window before counts any longer. */
+    void beginWindow(long nowNanos) {
+        if (lease != null) {
+            lease.bucket.giveBack(null, key, Units.MAX_BURST_MICROS, nowNanos);
+            lease.refunds = null;
+        }
+        if (demand != null) {
+            demand.debtMicros = 0;
+            demand.expect(null, nowNanos);
+        }
     }
 }

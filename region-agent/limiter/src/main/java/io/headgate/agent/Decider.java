@@ -12,6 +12,7 @@ final class Decider {
 
     final DecisionHistory history;
     final Teller teller;
+    final Settlements settlements;
 
     @SuppressWarnings("ThreadLocalUsage") // One for each agent: a static one would keep closed agents' tables alive.
     private final ThreadLocal<Charges> scratch;
@@ -24,7 +25,8 @@ final class Decider {
 
     volatile @Nullable RuleSet rules;
 
-    Decider(Teller teller, LongSupplier wallMillis, Asks asks, DecisionHistory history) {
+    Decider(Teller teller, LongSupplier wallMillis, Asks asks, DecisionHistory history, Settlements settlements) {
+        this.settlements = settlements;
         this.wallMillis = wallMillis;
         this.asks = asks;
         this.history = history;
@@ -65,7 +67,10 @@ final class Decider {
         Waiter.Shadow shadow = waiter.shadow();
         if (shadow != null) {
             charges.subject.read(waiter.request(), shadow.rule().digest);
-            if (!waitsInShadow(charges.only(shadow.rule(), shadow.key(), shadow.admitted()), waiter)) {
+            Charges alone = charges.only(shadow.rule(), shadow.key(), shadow.admitted());
+            if (!waitsInShadow(alone, waiter)) {
+                // Its request has had its answer, so nobody would release the hold.
+                settlements.endHolds(alone);
                 asks.waiterDone();
             }
             return;
@@ -105,10 +110,27 @@ final class Decider {
             into.markWaited();
         }
         if (into != charges.unread) {
-            into.id = history.record(charges, into, request.costMicros());
+            into.id = history.record(charges, into, request);
+        }
+        if (settlements.anyPolicyHolds) {
+            settlements.hold(charges, into);
         }
         count(into.reason()).increment();
         return null;
+    }
+
+    /** See {@link Allowance#limitId}: one for each limit that would be charged. */
+    long[] limitIds(Request request) {
+        RuleSet current = rules;
+        Charges charges = scratch.get();
+        charges.clear();
+        if (current != null) {
+            current.match(request, charges);
+            charges.sortOut(wallMillis);
+        }
+        long[] ids = new long[charges.count()];
+        Arrays.setAll(ids, i -> charges.get(i).allowance.limitId(charges.get(i).key));
+        return ids;
     }
 
     /** A block holds however old the policies are, but an exemption does not. */
@@ -129,6 +151,8 @@ final class Decider {
                 if (!waitsInShadow(alone, null)) {
                     charge.verdict = alone.get(0).verdict;
                     charge.tokens = alone.get(0).tokens;
+                    charge.cost = alone.get(0).cost;
+                    charge.chargedAtNanos = alone.get(0).chargedAtNanos;
                     if (!alone.unread.allowed()) {
                         into.markShadowDenial(charge.allowance.policyId);
                     }

@@ -1,5 +1,8 @@
 package io.headgate.agent;
 
+import io.headgate.model.policy.Algorithm;
+import io.headgate.model.policy.Policy;
+import io.headgate.model.policy.Rate;
 import org.jspecify.annotations.Nullable;
 
 /** The answer to one request. It can be passed in again and overwritten, so that deciding allocates nothing. */
@@ -12,7 +15,13 @@ public final class Decision {
     private long retryAfterNanos = UNKNOWN;
     private boolean waited;
     private @Nullable String shadowDeniedBy;
+    private @Nullable Policy limiting;
+    private long resetNanos = UNKNOWN;
     long id;
+    boolean holds;
+
+    /** See {@link Allowance#limitId}. It names the limit of {@link #policyId}. */
+    long limitId;
 
     public boolean allowed() {
         return reason.admits();
@@ -34,7 +43,34 @@ public final class Decision {
 
     /** When the same request will fit if nothing else is spent: 0 if allowed, -1 if no time can be promised. */
     public long retryAfterMillis() {
-        return retryAfterNanos <= 0 ? retryAfterNanos : (retryAfterNanos - 1) / 1_000_000 + 1;
+        return millis(retryAfterNanos);
+    }
+
+    /** The burst or the limit of that policy, or -1 if no limit was looked at. */
+    public long limit() {
+        return limiting == null ? UNKNOWN : limiting.burstTokens();
+    }
+
+    /** The time in which {@link #limit} may be spent: the window, or what a bucket takes to fill. Else -1. */
+    public long windowMillis() {
+        if (limiting == null || limiting.algorithm() instanceof Algorithm.Concurrency) {
+            return UNKNOWN;
+        }
+        return limiting.algorithm() instanceof Algorithm.Quota quota
+                ? quota.period().toMillis()
+                : millisToRefill(limiting, limiting.burstTokens());
+    }
+
+    /** When the whole limit will be there again if nothing else is spent, as far as this agent knows; or -1. */
+    public long resetMillis() {
+        return limiting != null && limiting.algorithm() instanceof Algorithm.TokenBucket
+                ? millisToRefill(limiting, limiting.burstTokens() - remaining)
+                : millis(resetNanos);
+    }
+
+    /** Whether the request holds part of a concurrency limit, and should be released when it ends. */
+    public boolean holds() {
+        return holds;
     }
 
     /** Whether the request waited for a coordinator. */
@@ -56,8 +92,27 @@ public final class Decision {
         shadowDeniedBy = shadowPolicyId;
     }
 
-    @SuppressWarnings("ReferenceEquality") // A store that is skipped costs no garbage-collector barrier.
+    /** For a decision that no limit made. */
     void set(Reason reason, @Nullable String policyId, long remaining, long retryAfterNanos) {
+        setAnswer(reason, policyId, remaining, retryAfterNanos);
+        limiting = null;
+        resetNanos = UNKNOWN;
+        limitId = 0;
+    }
+
+    /** Needs the lock of the charge's shard. */
+    @SuppressWarnings("ReferenceEquality")
+    void set(Reason reason, Charge charge, long remaining, long retryAfterNanos, long nowNanos) {
+        setAnswer(reason, charge.allowance.policyId, remaining, retryAfterNanos);
+        if (limiting != charge.allowance.policy) {
+            limiting = charge.allowance.policy;
+        }
+        resetNanos = charge.resetNanos(nowNanos);
+        limitId = charge.allowance.limitId(charge.key);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A store that is skipped costs no garbage-collector barrier.
+    private void setAnswer(Reason reason, @Nullable String policyId, long remaining, long retryAfterNanos) {
         if (this.reason != reason || this.policyId != policyId) {
             this.reason = reason;
             this.policyId = policyId;
@@ -67,6 +122,7 @@ public final class Decision {
         this.remaining = remaining;
         this.retryAfterNanos = retryAfterNanos;
         this.waited = false;
+        this.holds = false;
     }
 
     void markWaited() {
@@ -77,5 +133,14 @@ public final class Decision {
     public String toString() {
         return "Decision[" + reason.wireName() + ", policy " + policyId + ", remaining " + remaining + ", retry after "
                 + retryAfterMillis() + " ms]";
+    }
+
+    private static long millisToRefill(Policy bucket, long tokens) {
+        Rate rate = bucket.sustainedRate();
+        return (long) Math.ceil((double) tokens * rate.period().toNanos() / rate.tokens() / 1_000_000);
+    }
+
+    private static long millis(long nanos) {
+        return nanos <= 0 ? nanos : (nanos - 1) / 1_000_000 + 1;
     }
 }

@@ -8,18 +8,24 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The latest decisions, in rings of a fixed size that are written without allocation. Refusals have rings of their own,
- * so that ordinary traffic does not push them out, and threads are spread over several. Any thread may call it.
+ * and so have admissions that state a cost and may be settled, so that ordinary traffic does not push them out. Threads are
+ * spread over several. Any thread may call it.
  */
 @SuppressWarnings("EnumOrdinal") // Ordinals never leave the process.
 final class DecisionHistory {
     static final long NO_ID = 0;
     private static final int STRIPES = 4;
-    private static final int RING_BITS = 3;
+    private static final int RING_BITS = 4;
+    private static final int KINDS = 4;
+    private static final int COSTED_RING_FACTOR = 4;
+    private static final long SETTLED = 1 << 7;
     private static final int WORDS = 3;
 
     /** A decision takes one line, and one more for each policy. Its position counts the lines ever written. */
@@ -30,10 +36,22 @@ final class DecisionHistory {
         Rule[] rules = {};
 
         long written;
+
+        int line(long position) {
+            return (int) position & (rules.length - 1);
+        }
+
+        /** Whether a decision starts there. */
+        boolean has(long position) {
+            return position >= 0
+                    && position < written
+                    && position >= written - rules.length
+                    && rules[line(position)] == null;
+        }
     }
 
     private final int lines;
-    private final Ring[] rings = new Ring[2 * STRIPES];
+    private final Ring[] rings = new Ring[KINDS * STRIPES];
     private final AtomicInteger threads = new AtomicInteger();
 
     /** {@code lines} is a power of two, or zero to keep nothing. */
@@ -47,18 +65,20 @@ final class DecisionHistory {
     }
 
     /** Returns the decision's id. */
-    long record(Charges charges, Decision decision, long costMicros) {
+    long record(Charges charges, Decision decision, Request request) {
         if (lines == 0) {
             return NO_ID;
         }
-        int ringIndex = 2 * charges.stripe + (decision.allowed() && decision.shadowDeniedBy() == null ? 0 : 1);
+        boolean costed = decision.allowed() && request.statesCost();
+        int ringIndex =
+                KINDS * charges.stripe + (costed ? 2 : decision.allowed() && decision.shadowDeniedBy() == null ? 0 : 1);
         Ring ring = rings[ringIndex];
         int policies = Math.min(charges.matched(), lines - 1);
         ring.lock();
         try {
             if (ring.written == 0) {
-                ring.words = new long[lines * WORDS];
-                ring.rules = new Rule[lines];
+                ring.rules = new Rule[costed ? COSTED_RING_FACTOR * lines : lines];
+                ring.words = new long[ring.rules.length * WORDS];
             }
             long position = ring.written;
             long flags = (long) policies << 9
@@ -68,7 +88,7 @@ final class DecisionHistory {
                     ring,
                     null,
                     charges.decidedAtNanos,
-                    costMicros / Units.MICROS_PER_TOKEN,
+                    request.costMicros() / Units.MICROS_PER_TOKEN,
                     Math.min(decision.retryAfterMillis(), Long.MAX_VALUE >> 27) << 27 | flags);
             for (int i = 0; i < policies; i++) {
                 Charge charge = charges.get(i);
@@ -87,25 +107,71 @@ final class DecisionHistory {
         long position = (id >>> RING_BITS) - 1;
         ring.lock();
         try {
-            if (position < 0
-                    || position >= ring.written
-                    || position < ring.written - lines
-                    || ring.rules[line(position)] != null) {
+            if (!ring.has(position)) {
                 return null;
             }
-            int head = line(position) * WORDS;
+            int head = ring.line(position) * WORDS;
             long flags = ring.words[head + 2];
             List<Explanation.Finding> findings = new ArrayList<>();
-            for (int i = 1; i <= (flags & (1 << 27) - 1) >> 9; i++) {
-                findings.add(finding(ring, line(position + i)));
+            for (int i = 1; i <= policies(flags); i++) {
+                findings.add(finding(ring, ring.line(position + i)));
             }
             return new Explanation(
                     wallTime.apply(ring.words[head]),
-                    Reason.values()[(int) flags & 0xff],
+                    reason(flags),
                     ring.words[head + 1],
                     flags >> 27,
                     (flags & 1 << 8) != 0,
                     findings);
+        } finally {
+            ring.unlock();
+        }
+    }
+
+    /** Records the true cost of an admission, once, and hands over what it was charged. */
+    Settlement settle(long id, long costMicros, Consumer<Receipt> charged) {
+        return withAdmission(id, (ring, position) -> {
+            int head = ring.line(position) * WORDS;
+            long flags = ring.words[head + 2];
+            long wasMicros = ring.words[head + 1] * Units.MICROS_PER_TOKEN;
+            if ((flags & SETTLED) != 0) {
+                return wasMicros == costMicros ? Settlement.ALREADY_DONE : Settlement.CONFLICT;
+            }
+            ring.words[head + 1] = costMicros / Units.MICROS_PER_TOKEN;
+            ring.words[head + 2] |= SETTLED;
+            // What came from a reserve or a local limit was never taken from the lease.
+            boolean adjustable =
+                    reason(flags) == Reason.OK || reason(flags) == Reason.NO_POLICY || costMicros > wasMicros;
+            for (int i = 1; adjustable && i <= policies(flags); i++) {
+                int line = ring.line(position + i);
+                if (ring.words[line * WORDS + 2] == Explanation.Verdict.CHARGED.ordinal()) {
+                    charged.accept(new Receipt(
+                            Objects.requireNonNull(ring.rules[line]).allowance,
+                            ring.words[line * WORDS],
+                            wasMicros,
+                            ring.words[head]));
+                }
+            }
+            return Settlement.DONE;
+        });
+    }
+
+    /** The answer to releasing a decision that holds nothing. */
+    Settlement withoutHold(long id) {
+        return withAdmission(id, (ring, position) -> Settlement.ALREADY_DONE);
+    }
+
+    private Settlement withAdmission(long id, BiFunction<Ring, Long, Settlement> action) {
+        Ring ring = rings[(int) id & (rings.length - 1)];
+        long position = (id >>> RING_BITS) - 1;
+        ring.lock();
+        try {
+            if (!ring.has(position)) {
+                return Settlement.UNKNOWN;
+            }
+            return reason(ring.words[ring.line(position) * WORDS + 2]).admits()
+                    ? action.apply(ring, position)
+                    : Settlement.NOT_ADMITTED;
         } finally {
             ring.unlock();
         }
@@ -125,7 +191,7 @@ final class DecisionHistory {
     }
 
     private void write(Ring ring, @Nullable Rule rule, long first, long second, long third) {
-        int line = line(ring.written++);
+        int line = ring.line(ring.written++);
         // A store that is skipped costs no garbage-collector barrier.
         if (ring.rules[line] != rule) {
             ring.rules[line] = rule;
@@ -135,7 +201,11 @@ final class DecisionHistory {
         ring.words[line * WORDS + 2] = third;
     }
 
-    private int line(long position) {
-        return (int) position & (lines - 1);
+    private static Reason reason(long flags) {
+        return Reason.values()[(int) (flags & SETTLED - 1)];
+    }
+
+    private static long policies(long flags) {
+        return (flags & (1 << 27) - 1) >> 9;
     }
 }

@@ -31,7 +31,8 @@ final class DemandMeter {
     private long longestRecentGapNanos;
 
     /** A silence longer than {@code memoryNanos} starts the estimate afresh. */
-    DemandMeter(long memoryNanos) {
+    DemandMeter(long memoryNanos, long nowNanos) {
+        this.lastAtNanos = nowNanos;
         this.memoryNanos = memoryNanos;
     }
 
@@ -98,7 +99,7 @@ final class DemandMeter {
     /** In micros a day. */
     long rate(long nowNanos) {
         long silence = nowNanos - lastAtNanos;
-        if (silence >= patienceNanos()) {
+        if (requests == 0 || silence >= patienceNanos()) {
             return 0;
         }
         return Math.max(1, (long) (micros * Units.NANOS_PER_DAY / Math.max(SHORTEST_SPAN_NANOS, spanNanos + silence)));

@@ -21,6 +21,14 @@ final class HeldLease {
 
     ReturnTotals returned = ReturnTotals.NONE;
     long confirmedSerial;
+
+    /** Under a quota, burst that may not be spent, and is to be returned once it has filled. */
+    long owedMicros;
+
+    /** Set once an account's lease has been debited. */
+    @Nullable
+    Refunds refunds;
+
     long returnSentAtNanos;
 
     /** Tokens that have been cut, and that the leader may still think are here. */
@@ -65,6 +73,10 @@ final class HeldLease {
         return new Share(bucket.rate(), bucket.burst(), 0);
     }
 
+    long usableBurst() {
+        return bucket.burst() - owedMicros;
+    }
+
     void reanchor(long nowNanos) {
         bucket.reanchor(nowNanos);
         if (fallback != null) {
@@ -73,8 +85,8 @@ final class HeldLease {
     }
 
     /** Call it after {@link #shrink}, so that the ledger never counts less than can be spent. */
-    void noteCut(Share share) {
-        returned = returned.plus(share);
+    void noteCut(Share share, long cutAtNanos) {
+        returned = returned.plus(share, cutAtNanos);
         long inTransit = tokensInTransit + share.tokens();
         tokensInTransit = Math.min(Units.MAX_BURST_MICROS, inTransit);
     }

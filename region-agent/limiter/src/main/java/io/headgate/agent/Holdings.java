@@ -48,6 +48,7 @@ final class Holdings {
     /** An earlier holder's allowances that need no lease, until the list of policies says which are still in force. */
     private final Map<String, Allowance> inherited = new HashMap<>();
 
+    private final Allowance.Context context;
     private final Agent.Settings settings;
     private final LongSupplier clock;
     private final Reviews reviews;
@@ -64,12 +65,19 @@ final class Holdings {
     private boolean complete;
     private boolean rulesChanged;
 
-    Holdings(Agent.Settings settings, LongSupplier clock, Reviews reviews, Consumer<RuleSet> publish) {
+    Holdings(
+            Agent.Settings settings,
+            Calendar calendar,
+            LongSupplier clock,
+            Reviews reviews,
+            Consumer<RuleSet> publish) {
         this.publish = publish;
         this.settings = settings;
         this.clock = clock;
         this.reviews = reviews;
         this.validity = new Validity(clock.getAsLong());
+        this.context =
+                new Allowance.Context(settings.region(), validity, calendar, settings.maxTrackedKeys(), returns::add);
     }
 
     Collection<Allowance> allowances() {
@@ -110,7 +118,7 @@ final class Holdings {
             set.policies().forEach(this::set);
         } else if (event instanceof Event.PolicyDeleted deleted) {
             Allowance allowance = allowance(deleted.policyId());
-            PolicyVersion last = new PolicyVersion(allowance.current.policy(), deleted.version());
+            PolicyVersion last = new PolicyVersion(allowance.policy, deleted.version());
             ending.put(deleted.policyId(), () -> allowance.revise(last, true, clock));
             withReserves.remove(allowance);
             rules.remove(deleted.policyId());
@@ -163,10 +171,7 @@ final class Holdings {
                 ? List.of()
                 : due.stream()
                         .map(lease -> new LeaseReturn(
-                                lease.account,
-                                lease.id,
-                                allowance(lease.account.policyId()).current.version(),
-                                lease.returned))
+                                lease.account, lease.id, allowance(lease.account.policyId()).version, lease.returned))
                         .toList();
     }
 
@@ -199,7 +204,7 @@ final class Holdings {
 
     /** The holdings of the same agent as a new holder. A limit for each process keeps its usage. */
     Holdings successor() {
-        Holdings next = new Holdings(settings, clock, reviews, publish);
+        Holdings next = new Holdings(settings, context.calendar(), clock, reviews, publish);
         next.allowancesMade = allowancesMade;
         next.inherited.putAll(inherited);
         allowances.values().stream()
@@ -223,12 +228,12 @@ final class Holdings {
         for (Allowance allowance : withReserves) {
             long leftNanos = validity.leftNanos(allowance.validForNanos, now) - LAPSE_MARGIN_NANOS;
             if (leftNanos > 0) {
-                allowance.onReserve = false;
+                allowance.fallback.onReserve = false;
                 dueInNanos = Math.min(dueInNanos, leftNanos);
-            } else if (!allowance.onReserve && validity.leftNanos(allowance.fallbackForNanos, now) > 0) {
+            } else if (!allowance.fallback.onReserve && validity.leftNanos(allowance.fallback.forNanos, now) > 0) {
                 allowance.fallBackOnReserve(clock);
             }
-            anyOnReserve |= allowance.onReserve;
+            anyOnReserve |= allowance.fallback.onReserve;
         }
         return dueInNanos;
     }
@@ -240,15 +245,16 @@ final class Holdings {
         }
         Allowance allowance = allowances.computeIfAbsent(
                 policy.id(),
-                id -> policy.enforcement() == Enforcement.AGENT && inherited.containsKey(id)
+                id -> policy.enforcement() == Enforcement.AGENT
+                                && inherited.containsKey(id)
+                                && inherited
+                                        .get(id)
+                                        .policy
+                                        .algorithm()
+                                        .wireName()
+                                        .equals(policy.algorithm().wireName())
                         ? inherited.get(id)
-                        : new Allowance(
-                                version,
-                                settings.region(),
-                                allowancesMade++,
-                                validity,
-                                settings.maxTrackedKeys(),
-                                returns::add));
+                        : Allowance.of(version, context, allowancesMade++));
         allowance.sweepTurns().forEach(turn -> bySweepTurn.get(turn).add(allowance));
         if (policy.action().hasLimit() || allowance.isDeleted()) {
             allowance.revise(version, false, clock);

@@ -1,9 +1,12 @@
 package io.headgate.agent;
 
 import io.headgate.model.AccountId;
+import io.headgate.model.Limit;
 import io.headgate.model.Refill;
 import io.headgate.model.Share;
 import io.headgate.model.Units;
+import io.headgate.model.policy.Algorithm;
+import io.headgate.model.stream.Comeback;
 import io.headgate.model.stream.Demand;
 import io.headgate.model.stream.Demand.Pressure;
 import io.headgate.model.stream.Outlook;
@@ -24,6 +27,11 @@ final class KeyDemand {
     private static final long SATURATION_LASTS_NANOS = 4_000_000_000L;
     private static final int SATURATED_WITHIN_REQUESTS = 2;
     private static final long JUST_REFUSED_NANOS = 1_000_000_000;
+    /** A key in debt claims this many times the limit, so that the refill comes to where the debt is. */
+    private static final int DEBT_DEMAND = 8;
+
+    private static final int DEBT_REQUESTS = 100;
+
     private static final double PUSHING_STEP = 1.0 / 64;
     private static final double PUSHING_WHEN_SATURATED = 0.21;
 
@@ -39,6 +47,11 @@ final class KeyDemand {
 
     /** The cost of the waiters together. */
     long waitingMicros;
+
+    /** What the key was charged beyond the tokens here. It is paid before anything else, as tokens come. */
+    long debtMicros;
+
+    long debtAtNanos;
 
     /** Whether it is in the control thread's inbox. */
     boolean signalled;
@@ -57,6 +70,7 @@ final class KeyDemand {
 
     long reportedAtNanos;
 
+    private long leastWaitingCost;
     private long admittedAtNanos;
     private long refusedAtNanos;
     private boolean lastWasRefused;
@@ -79,17 +93,20 @@ final class KeyDemand {
         this.label = label;
         this.countsAsAsk = busy.lease == null;
         long perRequestNanos = Math.min(
-                MOST_MEMORY_NANOS, Refill.at(busy.allowance.limit.rate()).nanosToEarn(costMicros));
+                MOST_MEMORY_NANOS,
+                Refill.at(busy.allowance.policy.pace().rate()).nanosToEarn(costMicros));
         this.meter = new DemandMeter(
-                Math.max(LEAST_MEMORY_NANOS, Math.min(MOST_MEMORY_NANOS, MEMORY_REQUESTS * perRequestNanos)));
+                Math.max(LEAST_MEMORY_NANOS, Math.min(MOST_MEMORY_NANOS, MEMORY_REQUESTS * perRequestNanos)), nowNanos);
         this.admittedAtNanos = nowNanos;
         this.refusedAtNanos = nowNanos - JUST_REFUSED_NANOS;
     }
 
-    void park(Waiter waiter) {
+    void park(Waiter waiter, long costMicros) {
+        if (costMicros > 0) {
+            leastWaitingCost = waitingMicros == 0 ? costMicros : Math.min(leastWaitingCost, costMicros);
+        }
         waiters.add(waiter);
-        waitingMicros = Math.min(
-                Units.MAX_BURST_MICROS, waitingMicros + waiter.request().costMicros());
+        waitingMicros = Units.plus(waitingMicros, costMicros);
     }
 
     List<Waiter> takeWaiters() {
@@ -166,6 +183,23 @@ final class KeyDemand {
                         outlook.spare().tokens() + spareRefill.earned(nowNanos - outlookAtNanos, 0));
     }
 
+    Comeback comebackElsewhere(long nowNanos) {
+        return outlook == null ? Comeback.NONE : outlook.comeback().after(nowNanos - outlookAtNanos);
+    }
+
+    /** A window does not carry debt: it ends once a fixed window has nothing left, or a sliding one has passed. */
+    void forgiveIfDue(long nowNanos) {
+        Algorithm algorithm = busy.allowance.policy.algorithm();
+        boolean nothingLeft = hasOutlook(nowNanos) && outlookAtNanos - debtAtNanos > 0 && spareMicros(nowNanos) == 0;
+        if (busy.allowance.retired
+                || busy.allowance.isDeleted()
+                || (algorithm instanceof Algorithm.FixedWindow && nothingLeft)
+                || (algorithm instanceof Algorithm.Quota quota
+                        && nowNanos - debtAtNanos > quota.period().toNanos())) {
+            debtMicros = 0;
+        }
+    }
+
     /** When this holder's share and the rest of the key will together hold the cost, or Long.MAX_VALUE. */
     long nanosUntilGatherable(Bucket here, long tokens, long costMicros, long nowNanos) {
         if (outlook == null) {
@@ -176,10 +210,14 @@ final class KeyDemand {
         // A side without rate adds no more than it has, and a side that is full adds nothing further.
         long mostHere = here.rate() == 0 ? tokens : here.burst();
         long mostThere = rest.rate() == 0 ? restTokens : rest.burst();
-        if (mostHere + mostThere < costMicros) {
+        if (debtMicros == 0 && mostHere + mostThere < costMicros) {
             return Long.MAX_VALUE;
         }
         long together = here.refill().nanosToEarnWith(restRefill, costMicros - tokens - restTokens);
+        if (debtMicros > 0) {
+            // Debt is paid as tokens come, so no bucket overflows meanwhile.
+            return together;
+        }
         return Math.max(
                 together,
                 Math.max(
@@ -192,16 +230,23 @@ final class KeyDemand {
         long rate = meter.rate(nowNanos);
         long cost = meter.usualCostMicros();
         long wanted = waitingMicros;
-        if (!waiters.isEmpty()) {
-            cost = Long.MAX_VALUE;
-            for (Waiter waiter : waiters) {
-                cost = Math.min(cost, waiter.request().costMicros());
-            }
+        if (waitingMicros > 0) {
+            cost = leastWaitingCost;
         } else if (missedMicros > held.tokens() && nowNanos - missedAtNanos < MISS_REMEMBERED_NANOS) {
             cost = missedMicros;
             wanted = missedMicros;
         }
-        long lowWater = Math.max(cost, Units.earnedIn(Math.max(0, rate - held.rate()), ASK_AHEAD_NANOS));
+        long requests = meter.requests();
+        if (debtMicros > 0) {
+            Limit pace = busy.allowance.policy.pace();
+            rate = Math.max(rate, Math.min(Long.MAX_VALUE / DEBT_DEMAND, pace.rate()) * DEBT_DEMAND);
+            requests = Math.max(requests, DEBT_REQUESTS);
+            cost = Units.MICROS_PER_TOKEN;
+            wanted = Math.min(pace.burst(), Units.plus(wanted, debtMicros));
+        }
+        // Holds come back as fast as they are taken.
+        long drain = busy.allowance.holds ? 0 : Math.max(0, rate - held.rate());
+        long lowWater = Math.max(cost, Units.earnedIn(drain, ASK_AHEAD_NANOS));
         Pressure pressure = rate > 0 && held.tokens() < lowWater ? Pressure.LOW : Pressure.EASY;
         if (rate > 0 && isSaturated(held.tokens(), held.rate(), cost, nowNanos)) {
             pressure = Pressure.SATURATED;
@@ -211,10 +256,12 @@ final class KeyDemand {
                 account,
                 label,
                 rate,
-                meter.requests(),
+                requests,
                 cost,
                 wanted,
                 held.emptyBurst(),
+                busy.owedMicros(),
+                busy.comeback(nowNanos),
                 pressure,
                 nowNanos - admittedAtNanos);
     }

@@ -101,6 +101,33 @@ final class KeyTable {
         return words[at + SINCE] & ~MOST_DEBITS;
     }
 
+    /** Takes back part of a tracked key's debits, and returns how much of them it had. */
+    long lower(long key, long micros, long templateFullAt) {
+        int index = find(key);
+        long given = words[index] == 0 ? 0 : Math.max(0, Math.min(micros, words[index + FULL_AT] - templateFullAt));
+        if (given > 0) {
+            emptiestLeft |= words[index + FULL_AT] == emptiest;
+            words[index + FULL_AT] -= given;
+        }
+        return given;
+    }
+
+    /** Makes every key as full as the template. The memory is kept until a sweep finds it unused. */
+    void clear(long templateFullAt) {
+        if (size > 0) {
+            Arrays.fill(words, 0);
+        }
+        size = 0;
+        floor = templateFullAt;
+        emptiest = templateFullAt;
+        emptiestLeft = false;
+    }
+
+    /** Whether so many keys that are not full fit without an eviction. */
+    boolean canTrack(int keys) {
+        return keys <= maxKeys - maxKeys / 8;
+    }
+
     /** How many debits the key at this index has had since it was last as full as the template. */
     long debits(int index) {
         return words[index + SINCE] & MOST_DEBITS;

@@ -80,6 +80,19 @@ public final class Limiter implements AutoCloseable {
         return decideOrWait(request, into, Long.MAX_VALUE);
     }
 
+    /**
+     * Makes the cost of the admission with this {@link Decision#id} what it turned out to be, by a refund or a debt. It
+     * works once, while the decision is in the history, and does not end a hold.
+     */
+    public Settlement settle(long decisionId, long cost) {
+        return agent.settle(decisionId, cost, limitId -> {});
+    }
+
+    /** Gives back what the admission with this {@link Decision#id} holds of concurrency limits. */
+    public Settlement release(long decisionId) {
+        return agent.release(decisionId, limitId -> {});
+    }
+
     /** Why the decision with this {@link Decision#id} came out as it did, or null once it has left the history. */
     public @Nullable Explanation explain(long decisionId) {
         return agent.explain(decisionId);
@@ -206,7 +219,12 @@ public final class Limiter implements AutoCloseable {
             }
             return new Limiter(
                     new Agent.Settings(
-                            region, name, maxTrackedKeys, Agent.Settings.DEFAULT_MAX_WAITERS, maxPolicyAge, true),
+                            region,
+                            name,
+                            maxTrackedKeys,
+                            Agent.Settings.DEFAULT_MAX_WAITERS,
+                            maxPolicyAge,
+                            Agent.Settings.DEFAULT_HISTORY_LINES),
                     this);
         }
 

@@ -8,6 +8,7 @@ import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
 import io.headgate.model.stream.AgentMessage;
+import io.headgate.model.stream.Comeback;
 import io.headgate.model.stream.Event;
 import io.headgate.model.stream.LeaderMessage;
 import io.headgate.model.stream.Outlook;
@@ -47,7 +48,7 @@ final class LimiterWarmUp implements Agent.Host {
                 1 + joining.size(),
                 List.of(new Event.Forked(account, 2), new Event.Granted(account, 2, slice)),
                 List.of(new Recall(account, slice)),
-                List.of(new Outlook(account, slice, slice, 1)));
+                List.of(new Outlook(account, slice, slice, Comeback.NONE, 1)));
         agent.leave();
     }
 
@@ -55,7 +56,7 @@ final class LimiterWarmUp implements Agent.Host {
             Agent agent, long first, List<Event> events, List<Recall> recalls, List<Outlook> outlooks) {
         Codec<LeaderMessage> codec = LeaseService.HOLD_RPC.reply();
         agent.receive(codec.decode(
-                codec.encode(new LeaderMessage.Update(1, 1, 1, 1, first, events, recalls, outlooks, true))));
+                codec.encode(new LeaderMessage.Update(1, 1, 1, 1, first, events, recalls, outlooks, 0, true))));
         agent.step();
     }
 

@@ -23,8 +23,13 @@ public final class PolicyMatcher {
         for (int i = 0; i < policies.size(); i++) {
             if (policies.get(i).rollout().includes(region)) {
                 PolicyVersion version = new PolicyVersion(policies.get(i), 1);
-                compiled.add(
-                        new Rule(new Allowance(version, region, i, new Validity(0), 1, lease -> {}), version, digest));
+                compiled.add(new Rule(
+                        Allowance.of(
+                                version,
+                                new Allowance.Context(region, new Validity(0), new Calendar(), 1, lease -> {}),
+                                i),
+                        version,
+                        digest));
             }
         }
         rules = new RuleSet(compiled, digest);

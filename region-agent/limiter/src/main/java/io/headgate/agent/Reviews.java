@@ -65,8 +65,19 @@ final class Reviews {
     void reportSoon(Allowance allowance, AccountId account) {
         allowance.withBusyKey(account.key(), clock, (busy, now) -> {
             if (busy.demand == null) {
-                reports.accept(
-                        new Demand(account, "", 0, 0, 0, 0, busy.held(now).emptyBurst(), Demand.Pressure.EASY, 0));
+                busy.catchUp(now);
+                reports.accept(new Demand(
+                        account,
+                        "",
+                        0,
+                        0,
+                        0,
+                        0,
+                        busy.held(now).emptyBurst(),
+                        busy.owedMicros(),
+                        busy.comeback(now),
+                        Demand.Pressure.EASY,
+                        0));
             } else {
                 busy.demand.urgent = true;
                 asks.signal(busy.demand);
@@ -103,16 +114,23 @@ final class Reviews {
 
     private void report(KeyDemand demand, long now) {
         BusyKey busy = demand.busy;
-        if (busy.lease != null) {
-            busy.lease.reanchor(now);
-        }
+        busy.catchUp(now);
+        demand.forgiveIfDue(now);
         Demand current = demand.describe(busy.held(now), now);
         boolean active = current.rate() > 0 || current.wantedMicros() > 0;
+        boolean settled = active && current.wantedMicros() == 0 && current.pressure() == Demand.Pressure.EASY;
+        if (!settled && busy.lease != null && busy.allowance.returnSpent(busy.lease, now)) {
+            current = demand.describe(busy.held(now), now);
+            demand.urgent = true;
+        }
         long repeatNanos = current.pressure() == Demand.Pressure.SATURATED ? REPEAT_SATURATED_NANOS : REPEAT_NANOS;
         Demand last = demand.reported;
-        boolean changed = last == null || differs(last, current);
+        boolean changed = last == null
+                || differs(last, current, demand.debtMicros > 0)
+                || (busy.shard.spending != null && last.emptyMicros() != current.emptyMicros());
         if ((demand.urgent || changed || (active && now - demand.reportedAtNanos >= repeatNanos))
-                && !busy.allowance.retired) {
+                && !busy.allowance.retired
+                && !busy.allowance.isUnleased()) {
             reports.accept(current);
             demand.reported = current;
             demand.reportedAtNanos = now;
@@ -124,6 +142,8 @@ final class Reviews {
             for (Waiter waiter : demand.waiters) {
                 inNanos = Math.min(inNanos, waiter.deadlineNanos() - now);
             }
+        } else if (demand.debtMicros > 0) {
+            inNanos = BUSY_REVIEW_NANOS;
         } else if (active) {
             long patience = demand.meter.patienceNanos();
             inNanos = Math.min(
@@ -136,14 +156,17 @@ final class Reviews {
                 return;
             }
         }
+        if (changed && busy.allowance.holds) {
+            inNanos = Math.min(inNanos, Asks.FREED_REPORT_NANOS);
+        }
         demand.reviewAtNanos = now + Math.max(1, inNanos);
         demand.order = ++scheduled;
         schedule.add(demand);
     }
 
-    private static boolean differs(Demand last, Demand current) {
+    private static boolean differs(Demand last, Demand current, boolean inDebt) {
         return last.pressure() != current.pressure()
-                || last.wantedMicros() != current.wantedMicros()
+                || (last.wantedMicros() != current.wantedMicros() && !inDebt)
                 || Math.abs(current.rate() - last.rate()) > Math.max(current.rate(), last.rate()) / 4;
     }
 }

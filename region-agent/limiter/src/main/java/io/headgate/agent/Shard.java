@@ -15,6 +15,10 @@ final class Shard extends SpinLock {
     @Nullable
     KeyTable fallbackTable;
 
+    /** Set under a quota. */
+    @Nullable
+    Spending spending;
+
     private @Nullable LongObjectHashMap<BusyKey> busyKeys;
 
     Shard(int maxKeys) {
@@ -34,6 +38,25 @@ final class Shard extends SpinLock {
     @Nullable
     BusyKey busy(long key) {
         return busyKeys == null ? null : busyKeys.get(key);
+    }
+
+    boolean hasAccount(long key) {
+        BusyKey busy = busy(key);
+        return busy != null && busy.lease != null;
+    }
+
+    /** Adds tokens to the key's lease, or to its slice of the standing one. Returns how many had room. */
+    long giveBack(Bucket standing, long key, long micros, long nowNanos) {
+        BusyKey busy = busy(key);
+        return busy != null && busy.lease != null
+                ? busy.lease.bucket.giveBack(null, key, micros, nowNanos)
+                : standing.giveBack(table, key, micros, nowNanos);
+    }
+
+    void catchUpAll(long nowNanos) {
+        if (spending != null) {
+            spending.catchUpAll(nowNanos);
+        }
     }
 
     BusyKey makeBusy(Allowance allowance, long key) {

@@ -1,5 +1,6 @@
 package io.headgate.agent;
 
+import io.headgate.model.policy.Action;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,9 @@ final class Teller {
         charges.lock();
         try {
             for (int i = 0; i < charges.count(); i++) {
-                charges.get(i).locate();
+                Charge charge = charges.get(i);
+                charge.cost = charge.cost == Charge.COST_OF_REQUEST ? cost : charge.cost;
+                charge.locate();
             }
             long now = clock.getAsLong();
             charges.decidedAtNanos = now;
@@ -43,13 +46,17 @@ final class Teller {
             }
             boolean allFit = true;
             for (int i = 0; i < charges.count(); i++) {
-                allFit &= charges.get(i).fits(cost, now);
+                allFit &= charges.get(i).fits(now);
             }
             if (allFit) {
-                admit(charges, cost, retrying == null, into, now);
+                Waiter checking = cost == 0 ? awaitOutlooks(charges, maxWaitNanos, retrying, now) : null;
+                if (checking != null) {
+                    return checking;
+                }
+                admit(charges, retrying == null, into, now);
                 return null;
             }
-            return parkOrRefuse(charges, cost, maxWaitNanos, retrying, into, now);
+            return parkOrRefuse(charges, maxWaitNanos, retrying, into, now);
         } finally {
             charges.unlock();
         }
@@ -67,39 +74,91 @@ final class Teller {
         into.set(Reason.STALE_POLICY, null, Decision.UNKNOWN, Decision.UNKNOWN);
     }
 
-    private void admit(Charges charges, long cost, boolean isNew, Decision into, long now) {
+    private void admit(Charges charges, boolean isNew, Decision into, long now) {
         Reason reason = Reason.OK;
-        String tightest = null;
+        Charge tightest = null;
         long least = Decision.UNKNOWN;
         for (int i = 0; i < charges.count(); i++) {
             Charge charge = charges.get(i);
-            charge.admitted();
-            if (cost > 0) {
-                long drainingNanos = charge.debit(cost, now);
-                if (charge.busy != null || drainingNanos >= 0) {
-                    asks.admitted(charge, charges.subject, cost, isNew, drainingNanos, now);
-                }
+            charge.admitted(now);
+            if (charge.cost > 0) {
+                debit(charge, charges.subject, isNew, now);
             }
             long remaining = charge.remaining(now);
             // An admission beyond a limit is named after the policy whose limit that is.
             if (tightest == null
                     || (charge.source == reason ? remaining < least : charge.source.compareTo(reason) > 0)) {
                 reason = charge.source;
-                tightest = charge.allowance.policyId;
+                tightest = charge;
                 least = remaining;
             }
         }
-        into.set(tightest == null ? Reason.NO_POLICY : reason, tightest, least, 0);
+        if (tightest == null) {
+            into.set(Reason.NO_POLICY, null, Decision.UNKNOWN, 0);
+        } else {
+            into.set(reason, tightest, least, 0, now);
+        }
+    }
+
+    /** A check is made to learn what remains, so it waits to hear of the other holders if it can. */
+    private @Nullable Waiter awaitOutlooks(Charges charges, long maxWaitNanos, @Nullable Waiter retrying, long now) {
+        if ((retrying == null && maxWaitNanos == 0) || !isLeaderInReach(now)) {
+            return null;
+        }
+        long waitNanos = maxWaitNanos;
+        for (int i = 0; i < charges.count(); i++) {
+            Charge charge = charges.get(i);
+            KeyDemand demand = charge.demand();
+            boolean informed = charge.cost > 0
+                    || charge.rule.action == Action.SHADOW
+                    || charge.source != Reason.OK
+                    || charge.holdsWholeLimit()
+                    || (demand != null && demand.hasOutlook(now));
+            charge.standing = informed ? Charge.Standing.FITS : Charge.Standing.SHORT;
+            waitNanos = informed ? waitNanos : Math.min(waitNanos, charge.allowance.maxWaitNanos);
+        }
+        return asks.fetch(charges, waitNanos, retrying, now);
+    }
+
+    private boolean isLeaderInReach(long nowNanos) {
+        return nowNanos - leaderHeardAtNanos < LEADER_IN_REACH_NANOS;
+    }
+
+    private void debit(Charge charge, Subject subject, boolean isNew, long now) {
+        long drainingNanos = charge.debit(charge.cost, now);
+        boolean asksEarly = drainingNanos >= 0 && EarlyAsk.isDue(charge, drainingNanos);
+        if (charge.busy != null || asksEarly) {
+            asks.admitted(charge, subject, isNew, asksEarly ? drainingNanos : -1, now);
+        }
+    }
+
+    /** What is not there becomes debt, of at most one limit, so that a flood does not lock the key out for ever. */
+    private void chargeRefused(Charges charges, boolean isNew, long now) {
+        for (int i = 0; i < charges.count(); i++) {
+            Charge charge = charges.get(i);
+            if (!charge.allowance.policy.chargesRefused() || charge.cost == 0) {
+                continue;
+            }
+            if (charge.standing == Charge.Standing.FITS) {
+                charge.admitted(now);
+                debit(charge, charges.subject, isNew, now);
+            } else if (charge.standing != Charge.Standing.LAPSED
+                    && !(charge.shard.spending instanceof WindowSpending
+                            && charge.standing == Charge.Standing.EXHAUSTED
+                            && charge.remaining(now) == 0)) {
+                asks.owe(charge, charge.cost, charge.allowance.limit.burst(), now);
+            }
+        }
     }
 
     private @Nullable Waiter parkOrRefuse(
-            Charges charges, long cost, long maxWaitNanos, @Nullable Waiter retrying, Decision into, long now) {
-        boolean leaderInReach = now - leaderHeardAtNanos < LEADER_IN_REACH_NANOS;
+            Charges charges, long maxWaitNanos, @Nullable Waiter retrying, Decision into, long now) {
+        boolean leaderInReach = isLeaderInReach(now);
         boolean hopeful = true;
         long waitNanos = maxWaitNanos;
         for (int i = 0; i < charges.count(); i++) {
             Charge charge = charges.get(i);
-            charge.assess(cost, retrying == null, leaderInReach, now);
+            Shortfall.assess(charge, retrying == null, leaderInReach, now);
             if (charge.standing == Charge.Standing.SHORT) {
                 waitNanos = Math.min(waitNanos, charge.allowance.maxWaitNanos);
             } else if (charge.standing != Charge.Standing.FITS) {
@@ -107,27 +166,22 @@ final class Teller {
             }
         }
         // Nothing is fetched for a request that another policy refuses anyway.
-        Waiter waiter = hopeful ? asks.fetch(charges, cost, waitNanos, retrying, now) : null;
+        Waiter waiter = hopeful ? asks.fetch(charges, waitNanos, retrying, now) : null;
         if (waiter == null) {
-            refuse(charges, cost, hopeful, retrying == null, leaderInReach, into, now);
+            chargeRefused(charges, retrying == null, now);
+            refuse(charges, hopeful, retrying == null, leaderInReach, into, now);
         }
         return waiter;
     }
 
     /** Names the policy that will refuse for longest, since no earlier retry can succeed. */
     private void refuse(
-            Charges charges,
-            long cost,
-            boolean hopeful,
-            boolean isNew,
-            boolean leaderInReach,
-            Decision into,
-            long now) {
+            Charges charges, boolean hopeful, boolean isNew, boolean leaderInReach, Decision into, long now) {
         long longest = -1;
         for (int i = 0; i < charges.count(); i++) {
             Charge charge = charges.get(i);
             if (charge.standing == Charge.Standing.TOO_COSTLY) {
-                into.set(Reason.COST_EXCEEDS_BURST, charge.allowance.policyId, charge.remaining(now), Decision.UNKNOWN);
+                into.set(Reason.COST_EXCEEDS_BURST, charge, charge.remaining(now), Decision.UNKNOWN, now);
                 return;
             }
         }
@@ -137,18 +191,23 @@ final class Teller {
                 continue;
             }
             boolean exhausted = charge.standing == Charge.Standing.EXHAUSTED;
-            long retry = charge.retryNanos(cost, leaderInReach, now);
+            long retry = Shortfall.retryNanos(charge, leaderInReach, now);
             if (exhausted && charge.busy != null) {
-                asks.exhausted(charge, charges.subject, cost, isNew, retry, now);
+                asks.exhausted(charge, charges.subject, isNew, retry, now);
             }
             if (retry > longest) {
                 longest = retry;
-                boolean known = retry != Long.MAX_VALUE;
+                boolean known = retry != Shortfall.NEVER;
+                // No time can be promised for the end of a hold, but while the leader answers it is known that all are
+                // taken.
+                boolean exceeded =
+                        exhausted && (known || (charge.allowance.holds && (leaderInReach || charge.holdsWholeLimit())));
                 into.set(
-                        exhausted && known ? Reason.RATE_EXCEEDED : Reason.NO_LEASE,
-                        charge.allowance.policyId,
+                        exceeded ? Reason.RATE_EXCEEDED : Reason.NO_LEASE,
+                        charge,
                         charge.remaining(now),
-                        known ? retry : Decision.UNKNOWN);
+                        known ? retry : Decision.UNKNOWN,
+                        now);
             }
         }
     }

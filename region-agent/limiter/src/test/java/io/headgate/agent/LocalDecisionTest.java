@@ -87,6 +87,7 @@ class LocalDecisionTest {
                 List.of(new Event.PolicyDeleted("o", 2), new Event.PolicyPurged("o")),
                 List.of(),
                 List.of(),
+                0,
                 true));
         agent.step();
         asking.join();
@@ -155,7 +156,9 @@ class LocalDecisionTest {
     }
 
     private static Agent holding(Policy... policies) {
-        Agent agent = new Agent(new Agent.Settings("us", "", 10_000, 10, Duration.ofDays(1), true), new StillHost());
+        Agent agent = new Agent(
+                new Agent.Settings("us", "", 10_000, 10, Duration.ofDays(1), Agent.Settings.DEFAULT_HISTORY_LINES),
+                new StillHost());
         List<Event> events = new ArrayList<>(List.of(new Event.Welcomed(new KeyDigest(1, 2))));
         for (Policy policy : policies) {
 
@@ -166,7 +169,7 @@ class LocalDecisionTest {
                     policy.limit().full()));
         }
         events.add(new Event.Renewed(0, 0));
-        agent.receive(new LeaderMessage.Update(1, 1, 0, 1, 1, events, List.of(), List.of(), true));
+        agent.receive(new LeaderMessage.Update(1, 1, 0, 1, 1, events, List.of(), List.of(), 0, true));
         agent.step();
         return agent;
     }

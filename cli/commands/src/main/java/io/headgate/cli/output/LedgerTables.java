@@ -11,6 +11,7 @@ import io.headgate.policyfile.Rates;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -32,8 +33,12 @@ public final class LedgerTables {
     }
 
     private static String table(AccountView account, @Nullable Policy policy, long nowNanos) {
-        Duration period =
-                policy == null ? Duration.ofSeconds(1) : policy.sustainedRate().period();
+        Duration period = account.usage() != null
+                ? null
+                : policy == null
+                        ? Duration.ofSeconds(1)
+                        : policy.sustainedRate().period();
+        LedgerView.Usage usage = account.usage();
         Table table = new Table("LEASE", "REGION", "HOLDER", "EPOCH", "RATE", "BURST", "EXPIRES");
         for (LeaseView lease : account.leases()) {
             Amounts share = Amounts.of(lease.rate(), lease.burst());
@@ -54,10 +59,24 @@ public final class LedgerTables {
         sum(table, "limit", limit, period);
         return heading(account, policy) + "\n" + table
                 + "The pool holds " + number(Amounts.tokens(account.pool().tokens())) + " tokens."
+                + (usage == null ? "" : " " + usage(usage, account))
                 + (leased.exceeds(limit)
                         ? " The leases are above the limit, as after a lowering that a holder has not confirmed."
                         : "")
                 + "\n";
+    }
+
+    private static String usage(LedgerView.Usage usage, AccountView account) {
+        return "Used: " + number(Amounts.tokens(usage.usedMicros())) + " of "
+                + number(Amounts.tokens(account.limit().burst()))
+                + (usage.windowEndsAtMillis() == 0
+                        ? ""
+                        : " in the window that ends at " + Instant.ofEpochMilli(usage.windowEndsAtMillis()))
+                + "."
+                + (usage.unreportedMicros() == 0
+                        ? ""
+                        : " Agents have not reported on " + number(Amounts.tokens(usage.unreportedMicros()))
+                                + " more that they hold.");
     }
 
     private static String heading(AccountView account, @Nullable Policy policy) {
@@ -76,12 +95,13 @@ public final class LedgerTables {
                 + (account.label().isEmpty() ? KeyDigest.format(account.id().key()) : Text.printable(account.label()));
     }
 
-    private static void sum(Table table, String name, Amounts amounts, Duration period) {
+    private static void sum(Table table, String name, Amounts amounts, @Nullable Duration period) {
         table.row(name, null, null, null, rate(amounts, period), number(amounts.burstTokens()), null);
     }
 
-    private static String rate(Amounts amounts, Duration period) {
-        return number(amounts.tokensPer(period)) + "/" + Rates.formatPeriod(period);
+    /** A quota has no period, and no rate. */
+    private static @Nullable String rate(Amounts amounts, @Nullable Duration period) {
+        return period == null ? null : number(amounts.tokensPer(period)) + "/" + Rates.formatPeriod(period);
     }
 
     /** Rounded down, after a first step that undoes the ledger's own rounding of a rate such as 10/7s. */

@@ -103,7 +103,7 @@ class LedgerOutputTest {
 
     private static LedgerView view(Limit limit, List<LeaseView> leases) {
         AccountView account =
-                new AccountView(new AccountId("api", 5), "a\033[2J\n\u202e", 2, limit, Share.NONE, leases);
+                new AccountView(new AccountId("api", 5), "a\033[2J\n\u202e", 2, limit, Share.NONE, leases, null);
         return new LedgerView(4, 500_000_000, List.of(account), 1);
     }
 }

@@ -33,6 +33,7 @@ public final class SimulatedAgent {
     private final List<Runnable> whilePaused = new ArrayList<>();
 
     private @Nullable Connection connection;
+    private long wallErrorMillis;
     private boolean paused;
     private boolean stopped;
 
@@ -81,6 +82,11 @@ public final class SimulatedAgent {
 
     public void setDrift(long ppm) {
         clock.setDrift(ppm);
+    }
+
+    /** Sets how far its wall clock is ahead. */
+    public void setWallError(Duration error) {
+        wallErrorMillis = error.toMillis();
     }
 
     public void partition() {
@@ -201,7 +207,7 @@ public final class SimulatedAgent {
 
         @Override
         public long wallMillis() {
-            return timeline.nowNanos() / 1_000_000;
+            return timeline.wallMillis() + wallErrorMillis;
         }
 
         @Override

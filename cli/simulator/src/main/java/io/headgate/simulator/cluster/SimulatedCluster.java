@@ -15,6 +15,7 @@ public final class SimulatedCluster {
     private final SplittableRandom random;
     private final Duration roundTrip;
     private int agentsStarted;
+    private int historyLines;
 
     public SimulatedCluster(long seed) {
         this(seed, USUAL_ROUND_TRIP, USUAL_COMMIT);
@@ -26,13 +27,23 @@ public final class SimulatedCluster {
         this.coordinators = new SimulatedCoordinators(timeline, random.split(), commit);
     }
 
+    /** Agents started after this can settle and release their decisions. */
+    public void keepHistory(int lines) {
+        historyLines = lines;
+    }
+
     public SimulatedAgent startAgent(String region) {
         return startAgent(region, Agent.Settings.DEFAULT_MAX_TRACKED_KEYS);
     }
 
     public SimulatedAgent startAgent(String region, int maxTrackedKeys) {
         Agent.Settings settings = new Agent.Settings(
-                region, region + "-" + ++agentsStarted, maxTrackedKeys, Agent.Settings.DEFAULT_MAX_WAITERS);
+                region,
+                region + "-" + ++agentsStarted,
+                maxTrackedKeys,
+                Agent.Settings.DEFAULT_MAX_WAITERS,
+                Agent.Settings.DEFAULT_MAX_POLICY_AGE,
+                historyLines);
         return new SimulatedAgent(timeline, random.split(), coordinators, settings, roundTrip);
     }
 }

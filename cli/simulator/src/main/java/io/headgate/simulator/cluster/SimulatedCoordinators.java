@@ -11,10 +11,12 @@ import io.headgate.model.log.Outcome;
 import io.headgate.model.stream.AgentMessage;
 import io.headgate.model.stream.ShadowTally;
 import io.headgate.model.view.AgentView;
+import io.headgate.model.view.LedgerView;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
@@ -37,6 +39,7 @@ public final class SimulatedCoordinators {
     private @Nullable Leader leader;
     private @Nullable Entry inFlight;
     private BiConsumer<Move, Outcome> observer = (move, outcome) -> {};
+    private long wallErrorMillis;
     private long term;
     private long entries;
     private long leaseMoves;
@@ -77,6 +80,16 @@ public final class SimulatedCoordinators {
     /** Sets the drift of the present leader's clock. */
     public void setDrift(long ppm) {
         clock.setDrift(ppm);
+    }
+
+    /** Sets how far the wall clocks of this leader and the next are ahead. */
+    public void setWallError(Duration error) {
+        wallErrorMillis = error.toMillis();
+    }
+
+    /** The leader's view of a policy's accounts. There must be a leader. */
+    public LedgerView show(String policyId, OptionalLong key) {
+        return Objects.requireNonNull(leader).show(policyId, key, Integer.MAX_VALUE);
     }
 
     /** An operator's move. It is lost, with no answer, if there is no leader or the leader is killed first. */
@@ -136,6 +149,7 @@ public final class SimulatedCoordinators {
         if (proposer == null || inFlight != null) {
             return;
         }
+        proposer.setWallClock(timeline.wallMillis() + wallErrorMillis);
         Entry entry = proposer.propose(clock.nanos());
         if (entry == null) {
             alarm.setIn(Math.max(1_000, proposer.nanosUntilDue(clock.nanos())));

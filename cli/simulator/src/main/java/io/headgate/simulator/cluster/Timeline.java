@@ -15,9 +15,19 @@ public final class Timeline {
     private final PriorityQueue<Action> actions = new PriorityQueue<>();
     private long nowNanos;
     private long added;
+    private long originMillis;
 
     public long nowNanos() {
         return nowNanos;
+    }
+
+    /** True wall-clock time. It starts at the Unix epoch unless it is set. */
+    public long wallMillis() {
+        return originMillis + nowNanos / 1_000_000;
+    }
+
+    public void setWallMillis(long millis) {
+        originMillis = millis - nowNanos / 1_000_000;
     }
 
     public void at(long nanos, Runnable action) {

@@ -35,7 +35,7 @@ class PlantedBugsTest {
                 Lease lease = account == null ? null : account.leaseOf(recall.getKey());
                 if (lease != null) {
                     Share asked = new Share(lease.rate(), lease.burst(), 0).beyond(recall.getValue());
-                    LeaseReturn assumed = new LeaseReturn(watch.id, lease.id(), 0, lease.returned().plus(asked));
+                    LeaseReturn assumed = new LeaseReturn(watch.id, lease.id(), 0, lease.returned().plus(asked, 0));
                     returned(tables.holder(recall.getKey()), assumed, now);
                 }"""),
         VALIDITY_COUNTED_FROM_RECEIPT(
@@ -51,9 +51,9 @@ class PlantedBugsTest {
         EXPIRY_IGNORES_AN_EARLIER_LEASE_DURATION(CORE + "Book.java", "row.expiryFloorNanos()", "0"),
 
         RESERVE_GRANTED_ARMED(
-                AGENT + "Allowance.java",
-                "bucket -> bucket.add(grant.share(), now)",
-                "bucket -> bucket.add(new Share(0, grant.share().burst(), grant.share().burst()), now)"),
+                AGENT + "Fallback.java",
+                "bucket.add(share, nowNanos)",
+                "bucket.add(Share.ofTokens(share.burst()), nowNanos)"),
         RESERVE_REARMED_BY_A_FORK(AGENT + "Reserve.java", "table.fullAt(index, ", "Math.min(Long.MAX_VALUE, ");
 
         final String file;

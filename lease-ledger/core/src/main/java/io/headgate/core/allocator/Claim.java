@@ -1,6 +1,7 @@
 package io.headgate.core.allocator;
 
 import io.headgate.model.Share;
+import io.headgate.model.stream.Comeback;
 import io.headgate.model.stream.Demand;
 
 /**
@@ -10,6 +11,8 @@ import io.headgate.model.stream.Demand;
  * @param requests how many requests the demand was estimated from
  * @param wanted the cost of the requests that wait for the allocator
  * @param tenureNanos the time since its latest grant
+ * @param owed under a quota, the spent burst that it will return as it fills
+ * @param comeback under a quota, when its spent burst will fill
  */
 public record Claim(
         long holderId,
@@ -20,13 +23,34 @@ public record Claim(
         long wanted,
         Demand.Pressure pressure,
         long sinceAdmissionNanos,
-        long tenureNanos) {
+        long tenureNanos,
+        long owed,
+        Comeback comeback) {
 
     /** A demand in more doubt than this is no more than a sign of life. */
     static final double MOST_DOUBT = 0.9;
 
     public static Claim idle(long holderId, Share held) {
-        return new Claim(holderId, held, 0, 0, 0, 0, Demand.Pressure.EASY, 0, 0);
+        return idle(holderId, held, 0, Comeback.NONE);
+    }
+
+    public static Claim idle(long holderId, Share held, long owed, Comeback comeback) {
+        return new Claim(holderId, held, 0, 0, 0, 0, Demand.Pressure.EASY, 0, 0, owed, comeback);
+    }
+
+    Claim holding(Share other) {
+        return new Claim(
+                holderId,
+                other,
+                demand,
+                requests,
+                cost,
+                wanted,
+                pressure,
+                sinceAdmissionNanos,
+                tenureNanos,
+                owed,
+                comeback);
     }
 
     public boolean isActive() {

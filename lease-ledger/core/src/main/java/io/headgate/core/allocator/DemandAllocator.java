@@ -79,7 +79,7 @@ public final class DemandAllocator {
 
     private void grantTokens(Seat seat, long upTo) {
         long tokens = Math.min(pool.tokens(), Math.max(0, upTo - seat.held.tokens()));
-        grant(seat, new Share(0, tokens, tokens));
+        grant(seat, Share.ofTokens(tokens));
     }
 
     private void grant(Seat seat, Share share) {
@@ -187,14 +187,14 @@ public final class DemandAllocator {
         for (Seat seat : seats) {
             spareRate += spareRate(seat);
             served += seat.served;
-            spareTokens -= Math.max(seat.reserved, seat.served);
+            spareTokens -= seat.spokenFor();
         }
         Map<Long, Plan.Prospect> prospects = new LinkedHashMap<>();
         for (Seat seat : seats) {
             Share rest = targets.total.minus(seat.held);
             // What other holders' waiters are about to spend must not be promised to this one.
             Share elsewhere = new Share(rest.rate(), rest.burst(), Math.max(0, rest.tokens() - (served - seat.served)));
-            long tokens = spareTokens + Math.max(seat.reserved, seat.served) - seat.held.tokens();
+            long tokens = spareTokens + seat.spokenFor() - seat.held.tokens();
             Share spare = new Share(
                     spareRate - spareRate(seat), elsewhere.burst(), Math.max(0, Math.min(tokens, elsewhere.tokens())));
             prospects.put(seat.claim.holderId(), new Plan.Prospect(spare, elsewhere));

@@ -1,6 +1,7 @@
 package io.headgate.core.allocator;
 
 import io.headgate.model.Share;
+import io.headgate.model.stream.Comeback;
 import java.util.Map;
 
 /**
@@ -14,6 +15,10 @@ import java.util.Map;
 public record Plan(
         Map<Long, Share> grants, Map<Long, Share> recalls, Map<Long, Prospect> prospects, long reviewInNanos) {
 
-    /** See {@link io.headgate.model.stream.Outlook}. */
-    public record Prospect(Share spare, Share elsewhere) {}
+    /** See {@link io.headgate.model.stream.Outlook}. {@code newsInNanos} is when more may be spare than it says. */
+    public record Prospect(Share spare, Share elsewhere, Comeback comeback, long newsInNanos) {
+        Prospect(Share spare, Share elsewhere) {
+            this(spare, elsewhere, Comeback.NONE, Long.MAX_VALUE);
+        }
+    }
 }

@@ -58,6 +58,11 @@ final class Seat {
         return held.emptyBurst() <= claim.cost();
     }
 
+    /** The tokens that no other holder can be given. */
+    long spokenFor() {
+        return Math.max(reserved, served);
+    }
+
     Share granted() {
         return held.minus(claim.held());
     }

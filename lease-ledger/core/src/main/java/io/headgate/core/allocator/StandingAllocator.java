@@ -5,6 +5,7 @@ import io.headgate.model.Limit;
 import io.headgate.model.Refill;
 import io.headgate.model.Share;
 import io.headgate.model.Units;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Policy;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,12 +35,13 @@ public final class StandingAllocator {
         Map<Long, Share> recalls = new LinkedHashMap<>();
         excluded.forEach(holderId -> recalls.put(holderId, Share.NONE));
         boolean poolRefilling = pool.emptyBurst() > limit.burst() / NEARLY_FULL_PART;
-        Share left = pool;
+        boolean isQuota = policy.algorithm() instanceof Algorithm.Quota;
+        Share left = isQuota ? Share.ofTokens(pool.tokens()) : pool;
         for (int i = 0; i < claims.size(); i++) {
             Claim claim = claims.get(i);
             Share slice = account.isReserve()
-                    ? reserveSlice(limit, sharers, i)
-                    : slice(policy, limit, poolRefilling, sharers, i);
+                    ? wholeSlice(limit, sharers, i)
+                    : isQuota ? quotaSlice(policy, limit, sharers, i) : slice(policy, limit, poolRefilling, sharers, i);
             Share held = claim.held();
             if (held.rate() > slice.rate() || held.burst() > slice.burst()) {
                 recalls.put(claim.holderId(), slice);
@@ -79,10 +81,16 @@ public final class StandingAllocator {
                 : new Share(limit.rate() / (sharers + 1), burst, burst);
     }
 
-    /** In whole tokens: a holder that is cut off cannot gather fractions. */
-    private static Share reserveSlice(Limit limit, int sharers, int position) {
+    /** In whole tokens: a fraction that does not refill serves no request. */
+    private static Share wholeSlice(Limit limit, int sharers, int position) {
         long micros = part(limit.burst() / Units.MICROS_PER_TOKEN, sharers, position) * Units.MICROS_PER_TOKEN;
-        return new Share(0, micros, micros);
+        return Share.ofTokens(micros);
+    }
+
+    private static Share quotaSlice(Policy policy, Limit limit, int sharers, int position) {
+        long most = Units.wholeTokens(Exposure.ofStandingLease(policy.pace()));
+        return Share.ofTokens(
+                Math.min(most, wholeSlice(limit, sharers, position).burst()));
     }
 
     private static long part(long whole, int parts, int position) {

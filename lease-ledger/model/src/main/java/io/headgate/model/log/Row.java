@@ -16,7 +16,13 @@ public sealed interface Row {
     RowKey key();
 
     /** {@code holdUntilNanos} is the ledger time before which a restored ledger grants nothing, or zero. */
-    record LedgerRow(@Nullable ClusterIdentity identity, long epoch, long ledgerNanos, long nextId, long holdUntilNanos)
+    record LedgerRow(
+            @Nullable ClusterIdentity identity,
+            long epoch,
+            long ledgerNanos,
+            long calendarNanos,
+            long nextId,
+            long holdUntilNanos)
             implements Row {
         @Override
         public RowKey key() {
@@ -54,7 +60,15 @@ public sealed interface Row {
         }
     }
 
-    record AccountRow(AccountId id, String label, long poolTokens, long poolCarry, long poolAtNanos, List<Lease> leases)
+    /** A token bucket keeps its pool in the three numbers, and a quota in {@code spent}. */
+    record AccountRow(
+            AccountId id,
+            String label,
+            long poolTokens,
+            long poolCarry,
+            long poolAtNanos,
+            List<Spent> spent,
+            List<Lease> leases)
             implements Row {
         @Override
         public RowKey key() {

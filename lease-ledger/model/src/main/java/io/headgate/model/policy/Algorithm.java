@@ -20,6 +20,11 @@ public sealed interface Algorithm {
     /** A limit with no rate: each token comes back whole, at most one period after it was spent. */
     sealed interface Quota extends Algorithm {
         Duration period();
+
+        /** Whether it lasts a day or more. Each key that is used then has an account, which records its usage. */
+        default boolean isLong() {
+            return period().toDays() >= 1;
+        }
     }
 
     /** When the next window begins. */

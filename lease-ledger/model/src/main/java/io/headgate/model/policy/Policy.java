@@ -183,6 +183,21 @@ public record Policy(
         return action.hasLimit() ? new Limit(rate, burstTokens * Units.MICROS_PER_TOKEN) : Limit.ZERO;
     }
 
+    /** The limit with the rate at which it can be spent in the long run, which for a quota is one limit in each period. */
+    public Limit pace() {
+        Limit limit = limit();
+        return algorithm instanceof Algorithm.Quota quota
+                ? new Limit(
+                        Math.min(
+                                Units.MAX_RATE,
+                                Units.scale(
+                                        limit.burst(),
+                                        Units.NANOS_PER_DAY,
+                                        quota.period().toNanos())),
+                        limit.burst())
+                : limit;
+    }
+
     /** Whether the policy has just one key. */
     public boolean hasOneKey() {
         return descriptor == null

@@ -12,6 +12,8 @@ import io.headgate.model.Units;
  * @param costMicros the usual cost of a request
  * @param wantedMicros the cost of the requests that are waiting, or of one that could not wait
  * @param emptyMicros the burst of the holder's lease that holds no tokens
+ * @param owedMicros the part of that which the holder will return as it fills
+ * @param comeback when that burst will fill, under a quota
  * @param pressure how well the lease is keeping up
  * @param sinceAdmissionNanos how long the holder has gone without admitting a request for the key
  */
@@ -23,6 +25,8 @@ public record Demand(
         long costMicros,
         long wantedMicros,
         long emptyMicros,
+        long owedMicros,
+        Comeback comeback,
         Pressure pressure,
         long sinceAdmissionNanos) {
     public static final int MAX_LABEL_CHARS = 256;
@@ -45,7 +49,8 @@ public record Demand(
                 || sinceAdmissionNanos < 0
                 || !isAmount(costMicros)
                 || !isAmount(wantedMicros)
-                || !isAmount(emptyMicros)) {
+                || !isAmount(emptyMicros)
+                || !isAmount(owedMicros)) {
             throw new IllegalArgumentException("a demand is out of range");
         }
     }

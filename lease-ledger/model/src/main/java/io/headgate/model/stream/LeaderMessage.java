@@ -14,6 +14,7 @@ public sealed interface LeaderMessage {
     /**
      * Committed events from {@code firstSequence} on, and the advice that applies once they have been applied.
      *
+     * @param calendarNanos the calendar time of the latest committed entry. The events hold only from that window on
      * @param settled the holder has its standing leases, or all of them that can be had for now
      */
     record Update(
@@ -25,6 +26,7 @@ public sealed interface LeaderMessage {
             List<Event> events,
             List<Recall> recalls,
             List<Outlook> outlooks,
+            long calendarNanos,
             boolean settled)
             implements LeaderMessage {}
 

@@ -9,5 +9,6 @@ import io.headgate.model.Share;
  *
  * @param spare what the leader could gather for this holder
  * @param elsewhere all that the pool and the reachable holders have, but for what their waiting requests will spend
+ * @param comeback when the tokens that were spent elsewhere come back, under a quota
  */
-public record Outlook(AccountId account, Share spare, Share elsewhere, long validForNanos) {}
+public record Outlook(AccountId account, Share spare, Share elsewhere, Comeback comeback, long validForNanos) {}

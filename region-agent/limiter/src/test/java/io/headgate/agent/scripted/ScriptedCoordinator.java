@@ -100,7 +100,7 @@ public final class ScriptedCoordinator implements AutoCloseable {
         events.addAll(List.of(more));
         if (stream != null) {
             List<Event> unsent = List.copyOf(events.subList(sent, events.size()));
-            stream.onNext(new LeaderMessage.Update(1, 1, nonce, 1, sent + 1L, unsent, List.of(), List.of(), true));
+            stream.onNext(new LeaderMessage.Update(1, 1, nonce, 1, sent + 1L, unsent, List.of(), List.of(), 0, true));
             sent = events.size();
         }
     }
