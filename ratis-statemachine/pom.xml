@@ -112,4 +112,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- These wait out elections and time-outs, so they run only when asked for: -Dgroups=slow. -->
+    <profile>
+      <id>without-slow-tests</id>
+      <activation>
+        <property>
+          <name>!groups</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>slow</excludedGroups>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -84,6 +84,13 @@ final class LedgerStateMachine extends BaseStateMachine {
                 : null;
     }
 
+    /** Not between {@link #pause} and the reload, when Ratis moves the transfer that has arrived. */
+    synchronized void tidyTransfers() {
+        if (rows != null && getLifeCycleState() == LifeCycle.State.RUNNING) {
+            attempt(snapshots::tidyTransfers);
+        }
+    }
+
     long bytesSinceSnapshot() {
         return bytesSinceSnapshot.get();
     }

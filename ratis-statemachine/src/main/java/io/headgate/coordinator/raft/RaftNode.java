@@ -124,7 +124,10 @@ public final class RaftNode implements AutoCloseable {
                 () -> machine.getStateMachineStorage().latestIndex());
     }
 
-    /** Refuses to start beside a peer of another cluster, or with no address for a founder. It changes nothing, and may wait briefly for the peers. */
+    /**
+     * Refuses to start beside a peer of another cluster, or with no address for a founder. It changes nothing, and may
+     * wait briefly for the peers.
+     */
     public void checkPeers() {
         try {
             if (!folder.isBlank() && !settings.peers().keySet().containsAll(folder.founders())) {
@@ -148,7 +151,9 @@ public final class RaftNode implements AutoCloseable {
     public void start(GrpcServices.Customizer services, Runnable watcher) {
         this.watcher = watcher;
         if (!folder.isBlank()) {
-            if (!folder.members().isEmpty() && !settings.peers().keySet().equals(Set.copyOf(folder.members()))) {
+            if (folder.members().isEmpty()) {
+                WaitingRoom.announceJoiner(settings);
+            } else if (!settings.peers().keySet().equals(Set.copyOf(folder.members()))) {
                 LOG.info("--peers gives only addresses now: the members are {}", String.join(", ", folder.members()));
             }
             launch(services);
@@ -181,33 +186,10 @@ public final class RaftNode implements AutoCloseable {
     }
 
     synchronized void admit(Admission.Verdict verdict, GrpcServices.Customizer services) {
-        if (stopping.get()) {
-            return;
+        if (!stopping.get()) {
+            WaitingRoom.prepare(verdict, settings, folder, probation);
+            launch(services);
         }
-        try {
-            if (verdict instanceof Admission.CatchUp catchUp) {
-                PeerReport leader = catchUp.leader();
-                LOG.info(
-                        "catching up with {} from an empty folder, and not voting until entry {}",
-                        leader.id(),
-                        leader.lastIndex());
-                folder.beginCatchingUp(leader.memberIds(), leader.epoch());
-                probation.begin(leader.lastIndex());
-            } else if (verdict instanceof Admission.Found found) {
-                if (!found.silent().isEmpty()) {
-                    LOG.warn(
-                            "founding a new cluster with no answer from {}. A folder of an earlier cluster will be refused",
-                            String.join(", ", found.silent()));
-                }
-                folder.begin(List.copyOf(settings.peers().keySet()));
-            } else {
-                LOG.info("waiting to be added: headgate cluster add {}={}", id(), settings.address());
-                folder.begin(List.of());
-            }
-        } catch (IOException e) {
-            throw folder.unusable(e);
-        }
-        launch(services);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The tasks handle their own failures.
@@ -247,7 +229,8 @@ public final class RaftNode implements AutoCloseable {
             for (Runnable chore : List.<Runnable>of(
                     new Chores(started, machine, settings.snapshotEveryBytes()),
                     this::checkLeader,
-                    backups::closeIdle)) {
+                    backups::closeIdle,
+                    machine::tidyTransfers)) {
                 chores.scheduleWithFixedDelay(chore, 0, CHORES_EVERY_MILLIS, TimeUnit.MILLISECONDS);
             }
         } catch (ExitUtils.ExitException e) {

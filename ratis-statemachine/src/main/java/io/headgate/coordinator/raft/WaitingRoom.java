@@ -1,5 +1,6 @@
 package io.headgate.coordinator.raft;
 
+import io.headgate.coordinator.storage.DataFolder;
 import io.headgate.protocol.PeerReport;
 import io.headgate.serving.Transport;
 import java.io.IOException;
@@ -84,6 +85,37 @@ final class WaitingRoom implements AutoCloseable {
             Thread.sleep(pause);
         }
         return null;
+    }
+
+    /** Makes a blank folder ready for Ratis, as the verdict has it. */
+    static void prepare(Admission.Verdict verdict, RaftSettings settings, DataFolder folder, Probation probation) {
+        try {
+            if (verdict instanceof Admission.CatchUp catchUp) {
+                PeerReport leader = catchUp.leader();
+                LOG.info(
+                        "catching up with {} from an empty folder, and not voting until entry {}",
+                        leader.id(),
+                        leader.lastIndex());
+                folder.beginCatchingUp(leader.memberIds(), leader.epoch());
+                probation.begin(leader.lastIndex());
+            } else if (verdict instanceof Admission.Found found) {
+                if (!found.silent().isEmpty()) {
+                    LOG.warn(
+                            "founding a new cluster with no answer from {}. A folder of an earlier cluster will be refused",
+                            String.join(", ", found.silent()));
+                }
+                folder.begin(List.copyOf(settings.peers().keySet()));
+            } else {
+                announceJoiner(settings);
+                folder.begin(List.of());
+            }
+        } catch (IOException e) {
+            throw folder.unusable(e);
+        }
+    }
+
+    static void announceJoiner(RaftSettings settings) {
+        LOG.info("waiting to be added: headgate cluster add {}={}", settings.id(), settings.address());
     }
 
     /** Frees the port. */

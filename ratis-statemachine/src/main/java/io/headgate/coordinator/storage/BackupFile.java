@@ -38,6 +38,8 @@ public final class BackupFile {
         Path target = file.toAbsolutePath();
         Path partial = Files.createTempFile(
                 Objects.requireNonNull(target.getParent()), ".backup", DurableFiles.PARTIAL_SUFFIX);
+        // Also after Ctrl-C.
+        partial.toFile().deleteOnExit();
         try {
             long count;
             MessageDigest checksum = sha256();

@@ -1,13 +1,16 @@
 package io.headgate.coordinator.storage;
 
 import io.headgate.protocol.StoredFormat;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -38,8 +41,10 @@ public final class Snapshots implements StateMachineStorage {
     private static final Pattern LOG_SEGMENT = Pattern.compile("log_(?:inprogress_)?([0-9]{1,18})(?:-[0-9]+)?");
     private static final String FORMAT_FILE = "FORMAT";
     private static final String PARTIAL = "partial";
+    private static final long LEAST_ROOM_BYTES = 1 << 20;
 
     private @Nullable Path group;
+    private Set<File> transfers = Set.of();
     private volatile @Nullable SnapshotInfo latest;
 
     @Override
@@ -94,6 +99,27 @@ public final class Snapshots implements StateMachineStorage {
     /** Makes what the leader has sent durable. Ratis does not, and next it deletes the snapshots and log that it had. */
     public void syncReceived() throws IOException {
         DurableFiles.syncTree(group().resolve(RaftStorageDirectory.TMP_DIR_NAME));
+    }
+
+    /**
+     * Ratis keeps each transfer that was cut short, and tries for ever to receive one that does not fit on the disk.
+     *
+     * @throws IOException if the disk is full
+     */
+    public void tidyTransfers() throws IOException {
+        File received = group().resolve(RaftStorageDirectory.TMP_DIR_NAME).toFile();
+        Set<File> present = new HashSet<>(List.of(Objects.requireNonNullElse(received.listFiles(), new File[0])));
+        if (!transfers.containsAll(present)) {
+            // A new transfer ends those before it.
+            for (File abandoned : transfers) {
+                FileUtils.deleteFully(abandoned);
+                present.remove(abandoned);
+            }
+            transfers = present;
+        }
+        if (!present.isEmpty() && received.getTotalSpace() > 0 && received.getUsableSpace() < LEAST_ROOM_BYTES) {
+            throw new IOException("No space left on device, for the leader's snapshot");
+        }
     }
 
     /** Makes it durable that the received snapshot has been moved into place. */
