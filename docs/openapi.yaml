@@ -108,6 +108,44 @@ paths:
           description: Each policy considered.
           content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/decisions/{id}/settle:
+    servers:
+      - {url: "http://127.0.0.1:7490", description: An agent}
+    post:
+      operationId: settleDecision
+      tags: [agent]
+      summary: Give the true cost of an admitted request, for a refund or a debt.
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [cost]
+              properties:
+                cost: {type: integer, minimum: 0}
+      responses:
+        "200":
+          description: Done, now or by an earlier call.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Settlement"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/decisions/{id}/release:
+    servers:
+      - {url: "http://127.0.0.1:7490", description: An agent}
+    post:
+      operationId: releaseDecision
+      tags: [agent]
+      summary: End an admitted request's concurrency holds.
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done, now or by an earlier call.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Settlement"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /healthz:
     get:
       operationId: getHealth
@@ -632,6 +670,12 @@ components:
         reason: {$ref: "#/components/schemas/Reason"}
         remaining: {type: [integer, "null"]}
         shadow_denied_by: {type: string}
+    Settlement:
+      type: object
+      additionalProperties: false
+      required: [result]
+      properties:
+        result: {enum: [done, already_done]}
     Explanation:
       type: object
       additionalProperties: false

@@ -16,6 +16,8 @@
   <modules>
     <module>limiter</module>
     <module>server</module>
+    <module>servlet</module>
+    <module>grpc</module>
   </modules>
 
   <build>
@@ -51,4 +53,38 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Each front's tests borrow the limiter's scripted coordinator. A test jar would break builds that skip tests. -->
+    <profile>
+      <id>front</id>
+      <activation>
+        <file>
+          <missing>src/test/java/io/headgate/agent/scripted</missing>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/src/test/java</root>
+                    <root>${project.basedir}/../limiter/src/test/java</root>
+                  </compileSourceRoots>
+                  <testIncludes>
+                    <include>io/headgate/agent/${front.package}/**/*.java</include>
+                    <include>io/headgate/agent/scripted/*.java</include>
+                  </testIncludes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -12,6 +12,10 @@
   <artifactId>headgate-agent-server</artifactId>
   <description>The HTTP front of the limiter.</description>
 
+  <properties>
+    <front.package>server</front.package>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.headgate</groupId>
@@ -37,28 +41,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <!-- The tests borrow the limiter's scripted coordinator. A test jar would break builds that skip tests. -->
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-testCompile</id>
-            <configuration>
-              <compileSourceRoots>
-                <root>${project.basedir}/src/test/java</root>
-                <root>${project.basedir}/../limiter/src/test/java</root>
-              </compileSourceRoots>
-              <testIncludes>
-                <include>io/headgate/agent/server/**/*.java</include>
-                <include>io/headgate/agent/scripted/*.java</include>
-              </testIncludes>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

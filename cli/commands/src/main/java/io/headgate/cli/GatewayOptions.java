@@ -1,5 +1,6 @@
 package io.headgate.cli;
 
+import io.headgate.agent.http.HeaderStyle;
 import io.headgate.agent.server.HttpOptions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -7,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Option;
 
-/** How an agent reads what a gateway forwards. */
+/** How an agent reads what a gateway forwards, and which headers it answers with. */
 final class GatewayOptions {
     @Option(
             names = "--forward-auth-headers",
@@ -25,6 +26,14 @@ final class GatewayOptions {
                     + " Default: none, so the last entry is the client.")
     private List<String> trustedProxies = new ArrayList<>();
 
+    @Option(
+            names = "--rate-limit-headers",
+            paramLabel = "STYLE",
+            defaultValue = "none",
+            description = "Tell clients what is left of a limit: draft-10, x-ratelimit, x-ratelimit-unix or none."
+                    + " Default: ${DEFAULT-VALUE}.")
+    private String headerStyle;
+
     HttpOptions load() {
         Map<String, String> headerOf = new LinkedHashMap<>();
         for (String pair : headers) {
@@ -36,6 +45,7 @@ final class GatewayOptions {
                 throw new BadInputException("--forward-auth-headers names " + parts[0] + " twice");
             }
         }
-        return BadInputException.ifRefused("", () -> new HttpOptions(headerOf, trustedProxies));
+        HeaderStyle style = BadInputException.ifRefused("--rate-limit-headers: ", () -> HeaderStyle.named(headerStyle));
+        return BadInputException.ifRefused("", () -> new HttpOptions(headerOf, trustedProxies, style));
     }
 }

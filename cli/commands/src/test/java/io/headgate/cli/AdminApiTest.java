@@ -312,6 +312,11 @@ class AdminApiTest {
                 .isEqualTo("us");
         api.call(agent.httpAddress(), null, "POST /v1/decisions/batch", json("{'requests': [{}, {'cost': 0}]}"))
                 .expect(200);
+        String decision = "POST /v1/decisions/"
+                + decide("shown", ", 'cost': 0").expect(200).text("/decision_id");
+        api.call(agent.httpAddress(), null, decision + "/settle", json("{'cost': 1}"))
+                .expect(200);
+        api.call(agent.httpAddress(), null, decision + "/release", null).expect(200);
         api.call(agent.httpAddress(), null, "GET /v1/forward-auth?refusal_status=403", null)
                 .expect(200);
         Map.of("admin", coordinator.httpAddress(), "agent", agent.httpAddress()).forEach((tag, server) -> {

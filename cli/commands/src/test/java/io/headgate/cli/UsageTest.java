@@ -60,6 +60,7 @@ class UsageTest {
             agent --region us --forward-auth-headers tenant=A,tenant_id=B | two headers are named for tenant
             agent --region us --forward-auth-headers tenant=A:B | 'A:B' cannot be the name of a header
             agent --region us --forward-auth-headers global=A | 'global' is reserved
+            agent --region us --rate-limit-headers draft | did you mean draft-10?
             dev --trusted-proxies lb.example | 'lb.example': not an IPv4 or IPv6 address
             dev --agent-http 127.0.0.1:65536           | is not from 0 to 65535
             coordinator --id a --data-dir d --peers a  | 'a' is not ID=HOST:PORT

@@ -25,7 +25,11 @@ public final class Limiter implements AutoCloseable {
 
     public static final Duration DEFAULT_MAX_POLICY_AGE = Agent.Settings.DEFAULT_MAX_POLICY_AGE;
 
+    public static final int DEFAULT_MAX_QUEUED = 50_000;
+    public static final int DEFAULT_MAX_QUEUED_PER_KEY = 10_000;
+
     private final LimiterCallbacks callbacks;
+    private final LimiterQueue queue;
     private final LimiterLoop loop;
     private final Agent agent;
     private final @Nullable LimiterMetrics metrics;
@@ -35,9 +39,11 @@ public final class Limiter implements AutoCloseable {
         Dialer dialer = new Dialer(options.tls, options.token);
         dialer.check(options.coordinators);
         callbacks = new LimiterCallbacks(2 * settings.maxWaiters());
-        loop = new LimiterLoop(settings, options.coordinators, dialer, options.wallMillis, callbacks::stop);
+        queue = new LimiterQueue(new QueueTokens(), options.queueCaps, callbacks::execute);
+        loop = new LimiterLoop(settings, options.coordinators, dialer, options.wallMillis, this::endWaits);
         agent = loop.agent();
-        metrics = options.registry == null ? null : new LimiterMetrics(options.registry, settings.region(), loop);
+        metrics =
+                options.registry == null ? null : new LimiterMetrics(options.registry, settings.region(), loop, queue);
         loop.start();
     }
 
@@ -85,12 +91,24 @@ public final class Limiter implements AutoCloseable {
      * works once, while the decision is in the history, and does not end a hold.
      */
     public Settlement settle(long decisionId, long cost) {
-        return agent.settle(decisionId, cost, limitId -> {});
+        return agent.settle(decisionId, cost, queue::freed);
     }
 
     /** Gives back what the admission with this {@link Decision#id} holds of concurrency limits. */
     public Settlement release(long decisionId) {
-        return agent.release(decisionId, limitId -> {});
+        return agent.release(decisionId, queue::freed);
+    }
+
+    /**
+     * Queues for tokens instead of refusing. Requests that wait for the same limit and key are served in the order of
+     * these calls, and hold up no others. The future gives a refusal if the time runs out, the queue is full, the limiter
+     * closes, or waiting cannot help. Cancelling it leaves the queue, and gives back any tokens that it had just got. The
+     * request may be reused as soon as this returns.
+     */
+    public CompletableFuture<Decision> acquire(Request request, Duration timeout) {
+        long timeoutNanos = Math.max(0, TimeUnit.NANOSECONDS.convert(timeout));
+        long[] limitIds = agent.limitIds(request);
+        return limitIds.length == 0 ? asFuture(request, timeoutNanos) : queue.acquire(request, limitIds, timeoutNanos);
     }
 
     /** Why the decision with this {@link Decision#id} came out as it did, or null once it has left the history. */
@@ -121,10 +139,16 @@ public final class Limiter implements AutoCloseable {
     /** Stops deciding, refuses the requests that wait, and waits briefly for its leases to go back. */
     @Override
     public void close() {
+        queue.close();
         loop.stop();
         if (!closed.getAndSet(true) && metrics != null) {
             metrics.remove();
         }
+    }
+
+    private void endWaits() {
+        queue.close();
+        callbacks.stop();
     }
 
     private CompletableFuture<Decision> asFuture(Request request, long maxWaitNanos) {
@@ -139,6 +163,20 @@ public final class Limiter implements AutoCloseable {
         return late == null ? null : callbacks.relay(late);
     }
 
+    private final class QueueTokens implements LimiterQueue.Tokens {
+
+        @Override
+        public @Nullable CompletableFuture<Decision> decideOrWait(Request request, Decision into, long maxWaitNanos) {
+            return Limiter.this.decideOrWait(request, into, maxWaitNanos);
+        }
+
+        @Override
+        public void giveBack(Decision admitted) {
+            settle(admitted.id(), 0);
+            release(admitted.id());
+        }
+    }
+
     /** The region and the coordinators are required. A bad value throws {@link IllegalArgumentException}. */
     public static final class Builder {
         private @Nullable String region;
@@ -146,6 +184,7 @@ public final class Limiter implements AutoCloseable {
         private String name = "pid-" + ProcessHandle.current().pid();
         private int maxTrackedKeys = DEFAULT_MAX_TRACKED_KEYS;
         private Duration maxPolicyAge = DEFAULT_MAX_POLICY_AGE;
+        private LimiterQueue.Caps queueCaps = new LimiterQueue.Caps(DEFAULT_MAX_QUEUED, DEFAULT_MAX_QUEUED_PER_KEY);
         private @Nullable Tls tls;
         private @Nullable BearerToken token;
         private @Nullable MeterRegistry registry;
@@ -184,6 +223,12 @@ public final class Limiter implements AutoCloseable {
         /** After so long without a coordinator, every request is refused with {@link Reason#STALE_POLICY}. */
         public Builder maxPolicyAge(Duration maxPolicyAge) {
             this.maxPolicyAge = maxPolicyAge;
+            return this;
+        }
+
+        /** The most requests that may wait in {@link Limiter#acquire}: in all, and for the same limits and keys. */
+        public Builder maxQueued(int total, int perKey) {
+            this.queueCaps = new LimiterQueue.Caps(total, perKey);
             return this;
         }
 

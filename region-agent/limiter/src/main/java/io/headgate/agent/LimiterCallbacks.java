@@ -55,6 +55,10 @@ final class LimiterCallbacks {
         return relayed.copy();
     }
 
+    void execute(Runnable callback) {
+        pool.execute(callback);
+    }
+
     /** Ends the waits that a failed control thread has left behind. */
     void stop() {
         stopped = true;

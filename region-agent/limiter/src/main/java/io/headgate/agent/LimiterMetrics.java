@@ -16,7 +16,7 @@ final class LimiterMetrics {
     private final Tags tags;
     private final List<Meter> meters = new ArrayList<>();
 
-    LimiterMetrics(MeterRegistry registry, String region, LimiterLoop loop) {
+    LimiterMetrics(MeterRegistry registry, String region, LimiterLoop loop, LimiterQueue queue) {
         this.registry = registry;
         this.loop = loop;
         this.tags = Tags.of("region", region);
@@ -41,6 +41,7 @@ final class LimiterMetrics {
                 Tags.empty(),
                 l -> l.link().dials());
         gauge("waiters", "Requests waiting for a lease", l -> agent.waiters());
+        gauge("queued", "Requests queueing for tokens", l -> queue.size());
         gauge("tracked.keys", "Keys with a bucket of their own", l -> agent.trackedKeys());
         gauge("accounts", "Keys known to have a ledger account", l -> agent.accounts());
         gauge("policies", "Policies in force", l -> agent.policies());

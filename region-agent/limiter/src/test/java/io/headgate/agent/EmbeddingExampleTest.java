@@ -32,7 +32,7 @@ final class EmbeddingExampleTest {
             try {
                 int exitCode = example.waitFor();
                 assertThat(new String(example.getInputStream().readAllBytes(), UTF_8))
-                        .contains("search allowed: true", "export: ok");
+                        .contains("search allowed: true", "export: ok", "settled: DONE", "job: ok");
                 assertThat(exitCode).isZero();
                 assertThat(coordinator.reports).anyMatch(AgentMessage.Report::leaving);
             } finally {

@@ -3,6 +3,7 @@ package io.headgate.agent.http;
 import io.headgate.agent.Decision;
 import io.headgate.agent.Reason;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiConsumer;
 
 /** The status and the {@code Retry-After} that stand for a decision. */
 public final class HttpOutcome {
@@ -39,6 +40,15 @@ public final class HttpOutcome {
     public static long retryAfterSeconds(Decision decision) {
         long millis = backOffMillis(decision);
         return millis < 0 ? -1 : Math.max(1, secondsRoundedUp(millis));
+    }
+
+    /** Gives the name and value of {@code Retry-After}, if it is due, and of the style's headers. */
+    public static void writeHeaders(Decision decision, HeaderStyle style, BiConsumer<String, String> header) {
+        long seconds = retryAfterSeconds(decision);
+        if (seconds >= 0) {
+            header.accept("retry-after", Long.toString(seconds));
+        }
+        style.write(decision, header);
     }
 
     static long secondsRoundedUp(long millis) {

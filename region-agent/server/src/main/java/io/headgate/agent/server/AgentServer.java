@@ -45,13 +45,18 @@ public final class AgentServer implements AutoCloseable {
         Starting starting = new Starting();
         DecisionIds ids = new DecisionIds();
         Explanations explanations = new Explanations(() -> starting.limiter, ids);
+        SettlementRoutes settlements = new SettlementRoutes(() -> starting.limiter, ids);
         Callers callers = new Callers(() -> starting.limiter);
         HttpListener listener = HttpListener.on(port, registry)
                 .callers(callers)
                 .scrapers(callers::mayScrape)
                 .takeAnyContentType()
                 .threads(Runtime.getRuntime().availableProcessors())
-                .route(new Route(HttpMethod.POST, "/v1/decisions", new DecisionRoute(() -> starting.limiter, ids)))
+                .route(new Route(
+                        HttpMethod.POST,
+                        "/v1/decisions",
+                        new DecisionRoute(
+                                () -> starting.limiter, ids, config.options().headerStyle())))
                 .route(new Route(
                         HttpMethod.GET, "/v1/decisions/{id}", call -> explanations.answer(call.parameter("id"))))
                 .route(new Route(HttpMethod.POST, "/v1/decisions/batch", new BatchRoute(() -> starting.limiter, ids))
@@ -61,6 +66,8 @@ public final class AgentServer implements AutoCloseable {
                                 "/v1/forward-auth",
                                 new ForwardAuthRoute(() -> starting.limiter, ids, config.options()))
                         .asRelayed())
+                .route(new Route(HttpMethod.POST, "/v1/decisions/{id}/settle", settlements::settle))
+                .route(new Route(HttpMethod.POST, "/v1/decisions/{id}/release", settlements::release))
                 .healthy(starting::isHealthy)
                 .ready(starting::isReady)
                 .start();

@@ -1,11 +1,18 @@
 package io.headgate.agent.server;
 
+import io.headgate.serving.Problem;
+import io.headgate.serving.Response;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.OptionalLong;
 
 /** Decision ids as text: 96 random bits for this run of the agent, and the limiter's number for the decision. */
 final class DecisionIds {
+    static final Response UNKNOWN = Problem.of(
+            HttpResponseStatus.NOT_FOUND,
+            "this agent has no such decision: ask the agent that made it, which keeps only its latest ones, and none from before a restart");
+
     private static final int RANDOM_BYTES = 12;
 
     private final String prefix;

@@ -3,6 +3,7 @@ package io.headgate.agent.server;
 import io.headgate.agent.Decision;
 import io.headgate.agent.Limiter;
 import io.headgate.agent.Request;
+import io.headgate.agent.http.HeaderStyle;
 import io.headgate.serving.Answer;
 import io.headgate.serving.Call;
 import io.headgate.serving.Responder;
@@ -25,10 +26,12 @@ final class DecisionRoute implements Responder {
     private final Supplier<@Nullable Limiter> limiter;
 
     private final DecisionIds ids;
+    private final HeaderStyle style;
 
     /** The limiter is null until the server has started. */
-    DecisionRoute(Supplier<@Nullable Limiter> limiter, DecisionIds ids) {
+    DecisionRoute(Supplier<@Nullable Limiter> limiter, DecisionIds ids, HeaderStyle style) {
         this.ids = ids;
+        this.style = style;
         this.limiter = limiter;
     }
 
@@ -47,8 +50,8 @@ final class DecisionRoute implements Responder {
         }
         CompletableFuture<Decision> late = started.tryAcquireOrWait(request, own.decision());
         return late == null
-                ? own.writer().write(own.decision(), ids)
+                ? own.writer().write(own.decision(), ids, style)
                 : new Answer.Later(
-                        late.thenApply(decision -> WORKSPACE.get().writer().write(decision, ids)));
+                        late.thenApply(decision -> WORKSPACE.get().writer().write(decision, ids, style)));
     }
 }

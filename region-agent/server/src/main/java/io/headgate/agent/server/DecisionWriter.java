@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.headgate.agent.Decision;
 import io.headgate.agent.Reason;
+import io.headgate.agent.http.HeaderStyle;
 import io.headgate.agent.http.HttpOutcome;
 import io.headgate.serving.Problem;
 import io.headgate.serving.Response;
@@ -30,13 +31,15 @@ final class DecisionWriter {
 
     private final StringBuilder json = new StringBuilder(256);
 
-    Response write(Decision decision, DecisionIds ids) {
+    Response write(Decision decision, DecisionIds ids, HeaderStyle style) {
         if (decision.reason() == Reason.NOT_READY) {
             return NOT_READY;
         }
         json.setLength(0);
         append(json, decision, ids);
-        return new Response(head(decision), json.append('\n').toString().getBytes(ISO_8859_1));
+        Response response =
+                new Response(head(decision), json.append('\n').toString().getBytes(ISO_8859_1));
+        return style == HeaderStyle.NONE ? response : response.withHeaders(headers -> style.write(decision, headers));
     }
 
     static void append(StringBuilder json, Decision decision, DecisionIds ids) {

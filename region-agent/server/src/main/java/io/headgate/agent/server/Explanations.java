@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.headgate.agent.Explanation;
 import io.headgate.agent.Limiter;
-import io.headgate.serving.Problem;
 import io.headgate.serving.Response;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.ByteArrayOutputStream;
@@ -19,9 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class Explanations {
     private static final JsonFactory JSON = new JsonFactory();
     private static final Response.Head FOUND = Response.Head.of(HttpResponseStatus.OK, "application/json");
-    private static final Response NOT_FOUND = Problem.of(
-            HttpResponseStatus.NOT_FOUND,
-            "this agent has no such decision: ask the agent that made it, which keeps only its latest ones, and none from before a restart");
 
     private final Supplier<@Nullable Limiter> limiter;
     private final DecisionIds ids;
@@ -36,7 +32,7 @@ final class Explanations {
         OptionalLong id = ids.parse(decisionId);
         Explanation why = started == null || id.isEmpty() ? null : started.explain(id.getAsLong());
         if (why == null) {
-            return NOT_FOUND;
+            return DecisionIds.UNKNOWN;
         }
         ByteArrayOutputStream body = new ByteArrayOutputStream();
         try (JsonGenerator json = JSON.createGenerator(body)) {

@@ -4,6 +4,7 @@ import io.headgate.agent.Decision;
 import io.headgate.agent.Limiter;
 import io.headgate.agent.Reason;
 import io.headgate.agent.Request;
+import io.headgate.agent.http.HeaderStyle;
 import io.headgate.agent.http.HttpOutcome;
 import io.headgate.serving.Answer;
 import io.headgate.serving.Call;
@@ -18,7 +19,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code /v1/forward-auth}, by any method. A gateway relays a refusal to its client, so that names no policy and no
+ * {@code /v1/forward-auth}, by any method. A gateway relays a refusal to its client, so its body names no policy and no
  * reason. All event loops share this.
  */
 final class ForwardAuthRoute implements Responder {
@@ -37,12 +38,14 @@ final class ForwardAuthRoute implements Responder {
     private final Supplier<@Nullable Limiter> limiter;
     private final DecisionIds ids;
     private final ForwardedRequests requests;
+    private final HeaderStyle style;
 
     /** The limiter is null until the server has started. */
     ForwardAuthRoute(Supplier<@Nullable Limiter> limiter, DecisionIds ids, HttpOptions options) {
         this.limiter = limiter;
         this.ids = ids;
         this.requests = new ForwardedRequests(options.forwardAuthHeaders(), options.trustedProxies());
+        this.style = options.headerStyle();
     }
 
     @Override
@@ -76,10 +79,7 @@ final class ForwardAuthRoute implements Responder {
             default -> NOT_READY;
         };
         return plain.withHeaders(headers -> {
-            long retryAfter = HttpOutcome.retryAfterSeconds(decision);
-            if (retryAfter >= 0) {
-                headers.accept("retry-after", Long.toString(retryAfter));
-            }
+            HttpOutcome.writeHeaders(decision, style, headers);
             if (decision.reason() != Reason.NOT_READY) {
                 headers.accept(
                         "headgate-decision-id",

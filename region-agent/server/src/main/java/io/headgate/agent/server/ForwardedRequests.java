@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headgate.agent.Request;
+import io.headgate.agent.http.HttpAttributes;
 import io.headgate.agent.http.Routes;
 import io.headgate.model.policy.Attributes;
 import io.netty.handler.codec.http.HttpHeaderValidationUtil;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -21,9 +21,6 @@ import java.util.regex.Pattern;
  */
 final class ForwardedRequests {
     private static final String COST = "cost";
-    private static final String METHOD = "method";
-    private static final String HOST = "host";
-    private static final Pattern AFTER_THE_HOST = Pattern.compile("\\.?(:[0-9]*)?$");
     private static final Pattern WHOLE_NUMBER = Pattern.compile("[0-9]{1,18}");
 
     private final Map<String, String> headerOf = new LinkedHashMap<>();
@@ -43,8 +40,8 @@ final class ForwardedRequests {
         });
         headerOf.putIfAbsent(Attributes.ROUTE, "X-Forwarded-Uri");
         headerOf.putIfAbsent(Attributes.IP, "X-Forwarded-For");
-        headerOf.putIfAbsent(METHOD, "X-Forwarded-Method");
-        headerOf.putIfAbsent(HOST, "X-Forwarded-Host");
+        headerOf.putIfAbsent(HttpAttributes.METHOD, "X-Forwarded-Method");
+        headerOf.putIfAbsent(HttpAttributes.HOST, "X-Forwarded-Host");
         Request trial = new Request();
         headerOf.keySet().forEach(attribute -> set(trial, attribute, attribute.equals(COST) ? "1" : "::1"));
     }
@@ -85,10 +82,8 @@ final class ForwardedRequests {
             case Attributes.IP -> request.ip(forwardedFor.client(value));
             case Attributes.ROUTE -> request.route(Routes.of(value));
             case COST -> request.cost(wholeNumber(value));
-            case METHOD -> request.attribute(METHOD, value.toUpperCase(Locale.ROOT));
-            case HOST ->
-                request.attribute(
-                        HOST, AFTER_THE_HOST.matcher(value).replaceFirst("").toLowerCase(Locale.ROOT));
+            case HttpAttributes.METHOD -> HttpAttributes.method(request, value);
+            case HttpAttributes.HOST -> HttpAttributes.host(request, value);
             default -> request.attribute(attribute, value);
         }
     }

@@ -49,6 +49,30 @@ final class RequestReader {
         return parse(body, json -> readOnlyField(json, REQUESTS, "[{\"tenant_id\": \"acme\"}]", this::readRequests));
     }
 
+    /** The body of a settlement. */
+    long readCost(ByteBuf body) throws BadRequest {
+        return parse(
+                body,
+                json -> readOnlyField(json, "cost", "150", value -> {
+                    long cost = wholeNumber(value);
+                    if (cost < 0) {
+                        throw new IllegalArgumentException("must not be negative");
+                    }
+                    return cost;
+                }));
+    }
+
+    /** Refuses any field, such as a cost that the caller believes would be settled. */
+    void readNothing(ByteBuf body) throws BadRequest {
+        parse(body, json -> {
+            if (json.hasCurrentToken()
+                    && !(json.isExpectedStartObjectToken() && json.nextToken() == JsonToken.END_OBJECT)) {
+                throw new BadRequest(null, "the body must be empty, or {}");
+            }
+            return true;
+        });
+    }
+
     private <T> T parse(ByteBuf body, Reading<T> reading) throws BadRequest {
         int length = body.readableBytes();
         if (length > bytes.length) {

@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headgate.agent.http.HeaderStyle;
 import io.headgate.agent.http.HttpOutcome;
+import io.headgate.agent.scripted.Policies;
 import io.headgate.agent.scripted.ScriptedCoordinator;
 import io.headgate.agent.scripted.ScriptedCoordinator.Manner;
 import io.headgate.model.Endpoint;
@@ -25,12 +27,16 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(90)
 final class AgentServerTest {
@@ -45,6 +51,7 @@ final class AgentServerTest {
             .lease(daily("ip", 40), 40)
             .lease(daily("route", 50), 50)
             .lease(daily("plan", 100), 10);
+    private HeaderStyle style = HeaderStyle.NONE;
     private AgentServer server;
 
     @AfterEach
@@ -225,6 +232,68 @@ final class AgentServerTest {
                 .startsWith("true", "true", "true", "false");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            none             | ''
+            DRAFT-10         | ratelimit: "tenant";r=1;t=17[23]... ratelimit-policy: "tenant";q=3;w=259200
+            x-ratelimit      | x-ratelimit-limit: 3 x-ratelimit-remaining: 1 x-ratelimit-reset: 17[23]...
+            x_ratelimit_unix | x-ratelimit-limit: 3 x-ratelimit-remaining: 1 x-ratelimit-reset: [0-9]{10}
+            """)
+    void eachStyleOfHeadersDescribesTheLimitIfOneApplies(String name, String pattern) throws Exception {
+        style = HeaderStyle.named(name);
+        startReady();
+        assertThat(limitHeaders(decide("{\"tenant_id\": \"acme\", \"cost\": 2}")))
+                .matches(pattern);
+        assertThat(limitHeaders(decide("{}"))).isEmpty();
+    }
+
+    @Test
+    void aRefusalsDraftHeaderEndsWhenItsRetryAfterDoes() throws Exception {
+        style = HeaderStyle.DRAFT_10;
+        startReady();
+        decide("{\"tenant_id\": \"acme\", \"cost\": 3}");
+        HttpResponse<String> limited = decide("{\"tenant_id\": \"acme\"}");
+        assertThat(limitHeaders(limited))
+                .contains(
+                        ";r=0;t=" + limited.headers().firstValue("retry-after").orElseThrow() + " ");
+    }
+
+    @Test
+    void settlingRefundsOnceHoweverOftenItIsSentAndRefusesAnotherCost() throws Exception {
+        startReady();
+        HttpResponse<String> admitted = decide("{\"user_id\": \"u\", \"cost\": 20}");
+        for (String bad :
+                List.of("", "{}", "{\"cost\": -1}", "{\"cost\": null}", "{\"cost\": 5, \"user_id\": \"u\"}")) {
+            assertThat(after(admitted, "settle", bad).statusCode()).as(bad).isEqualTo(400);
+        }
+        assertThat(after(admitted, "settle", "{\"cost\": 5}").body()).isEqualTo("{\"result\":\"done\"}\n");
+        assertThat(after(admitted, "settle", "{\"cost\": 5}").body()).isEqualTo("{\"result\":\"already_done\"}\n");
+        assertThat(after(admitted, "settle", "{\"cost\": 4}").statusCode()).isEqualTo(409);
+        assertCharged("{\"user_id\": \"u\", \"cost\": 0}", "user", 25);
+
+        assertThat(after(decide("{\"user_id\": \"u\", \"cost\": 31}"), "settle", "{\"cost\": 0}")
+                        .statusCode())
+                .isEqualTo(409);
+        assertThat(http.send(post("/v1/decisions/7/settle", "{\"cost\": 0}"), BodyHandlers.ofString())
+                        .statusCode())
+                .isEqualTo(404);
+    }
+
+    @Test
+    void releasingFreesOneSlotHoweverOftenItIsSent() throws Exception {
+        coordinator.lease(Policies.atOnce("export", 1), 1);
+        startReady();
+        String export = "{\"attributes\": {\"export\": \"x\"}}";
+        HttpResponse<String> first = decide(export);
+        assertThat(after(first, "release", "{\"cost\": 1}").statusCode()).isEqualTo(400);
+        assertThat(decide(export).headers().firstValueAsLong("retry-after").orElseThrow())
+                .isBetween(1L, (long) HttpOutcome.MAX_BACKOFF_SECONDS);
+        assertThat(after(first, "release", "").body()).contains("\"done\"");
+        assertThat(decide(export).statusCode()).isEqualTo(200);
+        assertThat(after(first, "release", "{}").body()).contains("already_done");
+        assertThat(decide(export).statusCode()).isEqualTo(429);
+    }
+
     @Test
     void anAgentWhosePortIsTakenDoesNotStart() {
         startReady();
@@ -240,6 +309,18 @@ final class AgentServerTest {
         return waiting;
     }
 
+    private HttpResponse<String> after(HttpResponse<String> decision, String action, String body) throws Exception {
+        String path = "/v1/decisions/" + json(decision).get("decision_id").asText() + "/" + action;
+        return http.send(post(path, body), BodyHandlers.ofString());
+    }
+
+    private static String limitHeaders(HttpResponse<String> response) {
+        return response.headers().map().entrySet().stream()
+                .filter(header -> header.getKey().contains("ratelimit"))
+                .map(header -> header.getKey() + ": " + String.join(",", header.getValue()))
+                .collect(Collectors.joining(" "));
+    }
+
     private void assertCharged(String body, String policyId, long remaining) throws Exception {
         JsonNode decision = json(decide(body));
         assertThat(decision.get("policy_id").asText()).isEqualTo(policyId);
@@ -248,7 +329,8 @@ final class AgentServerTest {
 
     private AgentServer start(int port) {
         return AgentServer.start(
-                new AgentServerConfig("eu", List.of(coordinator.address()), new Endpoint("127.0.0.1", port), 1_000));
+                new AgentServerConfig("eu", List.of(coordinator.address()), new Endpoint("127.0.0.1", port), 1_000)
+                        .with(new HttpOptions(Map.of(), List.of(), style)));
     }
 
     private void startReady() {

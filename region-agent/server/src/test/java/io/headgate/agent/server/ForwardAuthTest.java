@@ -5,6 +5,7 @@ import static io.headgate.agent.scripted.ScriptedCoordinator.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headgate.agent.http.HeaderStyle;
 import io.headgate.agent.scripted.ScriptedCoordinator;
 import io.headgate.agent.scripted.ScriptedCoordinator.Manner;
 import io.headgate.model.Endpoint;
@@ -50,7 +51,8 @@ final class ForwardAuthTest {
                 .contains("X-Tenant: given twice")
                 .doesNotContain("secret");
         assertThat(status(URI, "X-Tenant: é", "X-Cost: -1")).isEqualTo(400);
-        assertThat(status(URI, "x-tenant: é", "X-Cost: 4")).isEqualTo(200);
+        assertThat(send("GET /v1/forward-auth", URI, "x-tenant: é", "X-Cost: 4"))
+                .contains("ratelimit: \"tenant\";r=1;");
         String body = "{\"tenant_id\": \"\\u00e9\"}";
         assertThat(exchange("POST /v1/decisions HTTP/1.0\r\nContent-Length: " + body.length() + "\r\n\r\n" + body))
                 .contains("\"remaining\":0");
@@ -131,7 +133,7 @@ final class ForwardAuthTest {
     }
 
     private void start(Map<String, String> headers, String... trustedProxies) {
-        launch(new HttpOptions(headers, List.of(trustedProxies)));
+        launch(new HttpOptions(headers, List.of(trustedProxies), HeaderStyle.DRAFT_10));
         await(server::isReady);
     }
 
