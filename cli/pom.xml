@@ -16,5 +16,6 @@
   <modules>
     <module>simulator</module>
     <module>commands</module>
+    <module>envoy-tests</module>
   </modules>
 </project>

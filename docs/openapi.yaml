@@ -70,6 +70,47 @@ paths:
                 properties:
                   decisions: {type: array, items: {$ref: "#/components/schemas/Decision"}}
         default: {$ref: "#/components/responses/Problem"}
+  /json:
+    servers:
+      - {url: "http://127.0.0.1:7490", description: An agent}
+    post:
+      operationId: shouldRateLimit
+      tags: [agent]
+      summary: Envoy's ShouldRateLimit, as proto3 JSON. See envoy.md.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [domain, descriptors]
+              properties:
+                domain: {type: string}
+                descriptors: {type: array, minItems: 1, maxItems: 256, items: {type: object}}
+                hitsAddend: {type: integer}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/RateLimitResponse"}}}
+        "429":
+          description: OVER_LIMIT.
+          content: {application/json: {schema: {$ref: "#/components/schemas/RateLimitResponse"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /healthcheck:
+    servers:
+      - {url: "http://127.0.0.1:7490", description: An agent}
+    get:
+      operationId: healthcheck
+      tags: [agent]
+      summary: Readiness, as Envoy's rate limit service gives it.
+      security: []
+      responses:
+        "200":
+          description: Ready.
+          content: {text/plain: {schema: {const: OK}}}
+        "503":
+          description: Not ready.
+          content: {text/plain: {schema: {type: string}}}
   /v1/forward-auth:
     servers:
       - {url: "http://127.0.0.1:7490", description: An agent}
@@ -730,6 +771,14 @@ components:
         rollout: {$ref: "#/components/schemas/Rollout"}
         effective_at: {type: string, format: date-time}
         worst_case_overshoot: {type: string, readOnly: true}
+    RateLimitResponse:
+      type: object
+      additionalProperties: false
+      required: [overallCode, statuses]
+      properties:
+        overallCode: {enum: [OK, OVER_LIMIT]}
+        statuses: {type: array, items: {type: object, required: [code]}}
+        responseHeadersToAdd: {type: array, items: {type: object, required: [key, value]}}
     DescriptorNode:
       description: A node of an Envoy descriptor tree, as envoy.md describes it.
       type: object

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>headgate-agent-server</artifactId>
-  <description>The HTTP front of the limiter.</description>
+  <description>The HTTP and gRPC fronts of the limiter.</description>
 
   <properties>
     <front.package>server</front.package>
@@ -24,6 +24,10 @@
     <dependency>
       <groupId>io.headgate</groupId>
       <artifactId>headgate-serving</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java-util</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
@@ -41,4 +45,22 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>io.github.ascopes</groupId>
+        <artifactId>protobuf-maven-plugin</artifactId>
+        <configuration>
+          <importDependencies>
+            <importDependency>
+              <groupId>com.google.protobuf</groupId>
+              <artifactId>protobuf-java</artifactId>
+              <version>${protobuf.version}</version>
+            </importDependency>
+          </importDependencies>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -4,7 +4,9 @@ import io.headgate.agent.Limiter;
 import io.headgate.agent.server.AgentServer;
 import io.headgate.agent.server.AgentServerConfig;
 import io.headgate.model.Endpoint;
+import io.headgate.serving.Port;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -41,6 +43,12 @@ final class AgentCommand implements Runnable {
     private Endpoint http;
 
     @Option(
+            names = "--grpc",
+            paramLabel = "HOST:PORT",
+            description = "For Envoy's rate limit service and gRPC health checks. Default: off.")
+    private @Nullable Endpoint grpc;
+
+    @Option(
             names = "--max-tracked-keys",
             paramLabel = "N",
             defaultValue = "" + Limiter.DEFAULT_MAX_TRACKED_KEYS,
@@ -68,6 +76,11 @@ final class AgentCommand implements Runnable {
             description = "Serve --http with no TLS and no credentials, even beyond loopback.")
     private boolean trustsHttp;
 
+    @Option(
+            names = "--trust-grpc-network",
+            description = "Serve --grpc with no TLS and no credentials, even beyond loopback.")
+    private boolean trustsGrpc;
+
     @Override
     public void run() {
         if (maxTrackedKeys < 1) {
@@ -81,9 +94,15 @@ final class AgentCommand implements Runnable {
                 maxPolicyAge,
                 new AgentServerConfig.Security(tls.load(), token.load(), trustsHttp),
                 gateway.load());
+        Port grpcPort =
+                grpc == null ? null : Port.of(grpc, config.security().tls(), trustsGrpc, "--trust-grpc-network");
         Services.runUntilStopped(command, services -> {
-            AgentServer agent = services.start(() -> BadInputException.ifRefused("", () -> AgentServer.start(config)));
-            command.commandLine().getOut().println("Agent for " + region + " is listening on " + agent.httpUrl());
+            AgentServer agent =
+                    services.start(() -> BadInputException.ifRefused("", () -> AgentServer.start(config, grpcPort)));
+            command.commandLine()
+                    .getOut()
+                    .println("Agent for " + region + " is listening on " + agent.httpUrl()
+                            + (grpc == null ? "" : " and, for gRPC, " + agent.grpcAddress()));
         });
     }
 }

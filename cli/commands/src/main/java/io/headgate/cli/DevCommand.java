@@ -18,6 +18,7 @@ import io.headgate.policyfile.Algorithms;
 import io.headgate.policyfile.Durations;
 import io.headgate.policyfile.PolicyFile;
 import io.headgate.protocol.AdminClient;
+import io.headgate.serving.Port;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.nio.file.Path;
@@ -25,6 +26,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +44,7 @@ final class DevCommand implements Runnable {
     private static final List<String> REGIONS = List.of("us", "eu", "ap");
     private static final String LOG_LEVEL = "org.slf4j.simpleLogger.log.io.headgate";
     private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final int GRPC_PORTS_ABOVE_HTTP = 5;
     private static final Duration POLL = Duration.ofMillis(10);
 
     @Spec
@@ -81,6 +84,12 @@ final class DevCommand implements Runnable {
                     "The first agent's HTTP address; the others take the next two ports. Default: ${DEFAULT-VALUE}.")
     private Endpoint firstAgentHttp;
 
+    @Option(
+            names = "--agent-grpc",
+            paramLabel = "HOST:PORT",
+            description = "The same for Envoy's rate limit service. Default: five ports above --agent-http.")
+    private @Nullable Endpoint firstAgentGrpc;
+
     @Mixin
     private GatewayOptions gateway;
 
@@ -91,7 +100,10 @@ final class DevCommand implements Runnable {
         // It has no credentials to ask for, and none of the options that a coordinator would suggest.
         List.of(listen, http).forEach(Endpoint::loopbackAddress);
         HttpOptions options = gateway.load();
-        Map<String, Endpoint> agentAddresses = freeAgentAddresses();
+        Map<String, Endpoint> agentAddresses = freeAgentAddresses("--agent-http", firstAgentHttp, 0);
+        Map<String, Endpoint> grpcAddresses = firstAgentGrpc != null
+                ? freeAgentAddresses("--agent-grpc", firstAgentGrpc, 0)
+                : freeAgentAddresses("--agent-http", firstAgentHttp, GRPC_PORTS_ABOVE_HTTP);
         System.setProperty(LOG_LEVEL, System.getProperty(LOG_LEVEL, "warn"));
         Services.runUntilStopped(command, services -> {
             Path folder = dataDir != null
@@ -107,19 +119,19 @@ final class DevCommand implements Runnable {
                     region,
                     services.start(() -> AgentServer.start(
                             new AgentServerConfig(region, coordinators, address, Limiter.DEFAULT_MAX_TRACKED_KEYS)
-                                    .with(options)))));
+                                    .with(options),
+                            Port.loopback(Objects.requireNonNull(grpcAddresses.get(region)))))));
             awaitReady(() -> coordinator.isReady() && agents.values().stream().allMatch(AgentServer::isReady));
             command.commandLine().getOut().println(welcome(coordinator, agents, policies));
         });
     }
 
     /** Tries each port first, so that one in use is found before the policies in a data folder are changed. */
-    private Map<String, Endpoint> freeAgentAddresses() {
+    private Map<String, Endpoint> freeAgentAddresses(String option, Endpoint first, int offset) {
         Map<String, Endpoint> addresses = new LinkedHashMap<>();
         for (String region : REGIONS) {
-            int port = firstAgentHttp.port() == 0 ? 0 : firstAgentHttp.port() + addresses.size();
-            Endpoint address =
-                    BadInputException.ifRefused("--agent-http: ", () -> new Endpoint(firstAgentHttp.host(), port));
+            int port = first.port() == 0 ? 0 : first.port() + offset + addresses.size();
+            Endpoint address = BadInputException.ifRefused(option + ": ", () -> new Endpoint(first.host(), port));
             try (ServerSocket trial = new ServerSocket()) {
                 trial.bind(address.loopbackAddress());
             } catch (IOException e) {
@@ -161,7 +173,8 @@ final class DevCommand implements Runnable {
             Coordinator coordinator, Map<String, AgentServer> agents, List<PolicyVersion> policies) {
         Table addresses = new Table("SERVER", "HTTP", "GRPC");
         addresses.row("coordinator", "http://" + coordinator.httpAddress(), coordinator.listenAddress());
-        agents.forEach((region, agent) -> addresses.row("agent " + region, "http://" + agent.httpAddress(), null));
+        agents.forEach((region, agent) ->
+                addresses.row("agent " + region, "http://" + agent.httpAddress(), agent.grpcAddress()));
         Policy first = policies.get(0).policy();
         String listening = coordinator.listenAddress().toString();
         return """

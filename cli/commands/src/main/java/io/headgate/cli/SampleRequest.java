@@ -3,6 +3,7 @@ package io.headgate.cli;
 import io.headgate.coordinator.json.Json;
 import io.headgate.model.Endpoint;
 import io.headgate.model.policy.Attributes;
+import io.headgate.model.policy.DescriptorNode;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.ValuePattern;
@@ -10,6 +11,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A curl command for a request that one of the policies applies to. */
 final class SampleRequest {
@@ -26,7 +29,18 @@ final class SampleRequest {
     private SampleRequest() {}
 
     static String curl(Endpoint agent, List<PolicyVersion> policies) {
+        Optional<DescriptorNode> node = policies.stream()
+                .map(PolicyVersion::policy)
+                .filter(policy -> policy.action().hasLimit())
+                .flatMap(policy -> Stream.ofNullable(policy.descriptor()))
+                .filter(each ->
+                        !each.isForOverrides() && each.entries().stream().noneMatch(DescriptorNode.Entry::isSensitive))
+                .findFirst();
+        if (policies.get(0).policy().descriptor() != null && node.isPresent()) {
+            return curl(agent + "/json", callTo(node.get()));
+        }
         Map<String, String> attributes = policies.stream()
+                .filter(each -> each.policy().descriptor() == null)
                 .flatMap(each -> attributesFor(each.policy()).stream())
                 .findFirst()
                 .orElse(Map.of(Attributes.TENANT, sample(Attributes.TENANT)));
@@ -42,7 +56,24 @@ final class SampleRequest {
         if (!custom.isEmpty()) {
             body.put("attributes", custom);
         }
-        return "curl -i http://" + agent + "/v1/decisions -H 'Content-Type: application/json' -d '"
+        return curl(agent + "/v1/decisions", body);
+    }
+
+    private static Map<String, Object> callTo(DescriptorNode node) {
+        List<Map<String, String>> entries = node.entries().stream()
+                .<Map<String, String>>map(entry -> new TreeMap<>(Map.of(
+                        "key",
+                        entry.key(),
+                        "value",
+                        entry.value().isEmpty() ? ANY : entry.value().replace("*", ANY))))
+                .toList();
+        Map<String, Object> body = new LinkedHashMap<>(Map.of("domain", node.domain()));
+        body.put("descriptors", List.of(Map.of("entries", entries)));
+        return body;
+    }
+
+    private static String curl(String target, Map<String, Object> body) {
+        return "curl -i http://" + target + " -H 'Content-Type: application/json' -d '"
                 + Json.compact(body).replace("'", "'\\''") + "'";
     }
 

@@ -317,6 +317,13 @@ class AdminApiTest {
         api.call(agent.httpAddress(), null, decision + "/settle", json("{'cost': 1}"))
                 .expect(200);
         api.call(agent.httpAddress(), null, decision + "/release", null).expect(200);
+        api.call(
+                        agent.httpAddress(),
+                        null,
+                        "POST /json",
+                        json("{'domain': 'd', 'descriptors': [{'entries': [{'key': 'tenant', 'value': 'acme'}]}]}"))
+                .expect(200);
+        api.call(agent.httpAddress(), null, "GET /healthcheck", null).expect(200);
         api.call(agent.httpAddress(), null, "GET /v1/forward-auth?refusal_status=403", null)
                 .expect(200);
         Map.of("admin", coordinator.httpAddress(), "agent", agent.httpAddress()).forEach((tag, server) -> {

@@ -92,6 +92,7 @@ public final class HttpListener implements AutoCloseable {
             Responder responder = asks ? options.callers.before(route.responder()) : route.responder();
             routes.add(route.withResponder(pages.before(responder)));
         }
+        routes.addAll(options.probes);
         routes.addAll(operations.routes(
                 options.registry, options.healthy, options.ready, asks ? options.scrapers : credential -> true));
         return new Router(routes);
@@ -138,6 +139,7 @@ public final class HttpListener implements AutoCloseable {
         private final Port port;
         private final PrometheusMeterRegistry registry;
         private final List<Route> routes = new ArrayList<>();
+        private final List<Route> probes = new ArrayList<>();
         private BooleanSupplier healthy = () -> true;
         private BooleanSupplier ready = () -> true;
         private Caps caps = Caps.DEFAULT;
@@ -155,6 +157,12 @@ public final class HttpListener implements AutoCloseable {
 
         public Builder route(Route route) {
             routes.add(route);
+            return this;
+        }
+
+        /** A route that, like {@code /healthz}, asks for no credentials. */
+        public Builder probe(Route route) {
+            probes.add(route);
             return this;
         }
 

@@ -151,7 +151,12 @@ abstract sealed class Allowance permits BucketAllowance, QuotaAllowance {
     }
 
     Shard shardOf(long key) {
-        return shards[(int) key & (shards.length - 1)];
+        return shards[shardIndexOf(key)];
+    }
+
+    /** Shards are locked in this order. */
+    final int shardIndexOf(long key) {
+        return (int) key & (shards.length - 1);
     }
 
     /** Whether the policy has no limit any more, or never had one. */

@@ -103,7 +103,8 @@ final class Asks {
                                 now + waitNanos,
                                 new CompletableFuture<>(),
                                 charge.rule.action == Action.SHADOW
-                                        ? new Waiter.Shadow(charge.rule, charge.key, charges.admittedByEnforced)
+                                        ? new Waiter.Shadow(
+                                                charge.rule, charge.key, charge.cost, charges.admittedByEnforced)
                                         : null);
                 news = demand.waiters.isEmpty() || parked.deadlineNanos() - demand.reviewAtNanos < 0;
                 demand.park(parked, charge.cost);
@@ -181,7 +182,7 @@ final class Asks {
                 : demandOf(
                         charge,
                         charge.rule.action == Action.SHADOW,
-                        () -> charge.rule.labelFor(subject),
+                        () -> charge.rule.labelFor(subject, charge.key),
                         charge.cost,
                         now);
     }

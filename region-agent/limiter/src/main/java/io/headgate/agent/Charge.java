@@ -4,8 +4,15 @@ import io.headgate.model.policy.Action;
 
 /** One policy's part in the decision being made. */
 final class Charge extends Purse {
-    /** The cost of a charge that is to bear the request's own. */
-    static final long COST_OF_REQUEST = -1;
+    /** What an admission needs of a charge. */
+    enum Need {
+        /** That it fits. */
+        ALL,
+        /** That it fits, or else that another of this kind does. */
+        ONE_OF,
+        /** Nothing: it is only a refund. */
+        NONE
+    }
 
     /** How the request stands with one policy. */
     enum Standing {
@@ -28,31 +35,80 @@ final class Charge extends Purse {
     Standing standing = Standing.FITS;
 
     /** In micros. */
-    long cost = COST_OF_REQUEST;
+    long cost;
 
     long chargedAtNanos;
+
+    Need need = Need.ALL;
+
+    /** In micros, to give back before anything is checked. */
+    long refund;
+
+    /** Whether another charge is in the same shard, where a change to either may move the other's entry. */
+    boolean sharesShard;
+
+    /** Only for a request with descriptors: {@link #remaining} and {@link #resetNanos} at the end of the decision. */
+    long reportedRemaining;
+
+    long reportedResetNanos;
 
     Charge(Rule rule, long key) {
         super(rule.allowance, key);
         this.rule = rule;
     }
 
-    void aim(Rule newRule, long newKey) {
+    void aim(Rule newRule, long newKey, long costMicros) {
         if (rule != newRule) {
             rule = newRule;
             allowance = newRule.allowance;
         }
         key = newKey;
         shard = allowance.shardOf(newKey);
-        cost = COST_OF_REQUEST;
+        cost = costMicros;
+        refund = 0;
+        sharesShard = false;
+        if (need != Need.ALL) {
+            need = Need.ALL;
+        }
+    }
+
+    boolean isLockedAfter(Charge other) {
+        return allowance.lockOrder != other.allowance.lockOrder
+                ? allowance.lockOrder > other.allowance.lockOrder
+                : allowance.shardIndexOf(key) > allowance.shardIndexOf(other.key);
+    }
+
+    /** Reads the key again if another charge may have moved it. */
+    void refresh(long nowNanos) {
+        if (sharesShard) {
+            locate();
+            read(nowNanos);
+        }
     }
 
     boolean fits(long nowNanos) {
+        if (sharesShard) {
+            locate();
+        }
         boolean valid = read(nowNanos);
         // A shadow's waiters have had their answers, so a later request must not be counted ahead of them.
         long ahead = rule.action == Action.SHADOW ? waitingMicros() : 0;
         // A check passes on an empty balance, but not on one that is in debt.
         return valid && (tokens - ahead >= cost || (cost == 0 && !isInDebt()));
+    }
+
+    /**
+     * Whether this is a check of a window that is known to have nothing left, and whose costs are charged afterwards. Such a
+     * window keeps no debt, so Envoy's checks would otherwise pass until it ends.
+     */
+    boolean checksSpentWindow(long nowNanos) {
+        KeyDemand demand = demand();
+        return cost == 0
+                && need != Need.NONE
+                && shard.spending != null
+                && allowance.policy.chargesRefused()
+                && (holdsWholeLimit() || (demand != null && demand.hasOutlook(nowNanos)))
+                && knownTokens(nowNanos) == 0;
     }
 
     /** Stores that are skipped cost no garbage-collector barrier. */

@@ -2,7 +2,9 @@ package io.headgate.agent;
 
 import io.headgate.model.policy.Action;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,13 @@ final class Charges {
 
     /** In a set from {@link #only}, what became of the request. */
     boolean admittedByEnforced;
+
+    /** Set if the request has descriptors, except in a set from {@link #only}. */
+    @Nullable
+    DescriptorCall call;
+
+    /** Whether the request has descriptors, so that charges may have refunds, and must each be reported. */
+    boolean forDescriptors;
 
     private Charge[] charges = {};
     private int count;
@@ -52,22 +61,65 @@ final class Charges {
         count = 0;
         matched = 0;
         plain = true;
+        forDescriptors = false;
+        if (call != null) {
+            call = null;
+        }
+    }
+
+    DescriptorCall startCall(List<Descriptor> descriptors) {
+        plain = false;
+        forDescriptors = true;
+        call = new DescriptorCall(descriptors, this);
+        return call;
+    }
+
+    @Nullable
+    Charge find(Rule rule, long key) {
+        for (int i = 0; i < matched; i++) {
+            if (charges[i].rule == rule && charges[i].key == key) {
+                return charges[i];
+            }
+        }
+        return null;
+    }
+
+    /** Whether it holds for one of those that are to be charged. */
+    boolean any(Predicate<Charge> test) {
+        for (int i = 0; i < count; i++) {
+            if (test.test(charges[i])) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether even a refusal changes a balance, so that the request must not be decided twice. */
+    boolean hasChanged() {
+        return any(charge -> charge.refund > 0 || charge.allowance.policy.chargesRefused());
     }
 
     void add(Rule rule, long key) {
-        if (key == Rule.NO_KEY) {
-            return;
+        if (key != Rule.NO_KEY && call != null) {
+            call.addForAttributes(rule, key);
+        } else if (key != Rule.NO_KEY) {
+            put(rule, key, subject.request.costMicros());
         }
+    }
+
+    Charge put(Rule rule, long key, long costMicros) {
         if (count == charges.length) {
             charges = Arrays.copyOf(charges, count + 1);
             charges[count] = new Charge(rule, key);
         }
-        charges[count].aim(rule, key);
+        Charge charge = charges[count];
+        charge.aim(rule, key, costMicros);
         plain &= rule.isPlain;
-        for (int at = count; at > 0 && charges[at - 1].allowance.lockOrder > rule.allowance.lockOrder; at--) {
+        for (int at = count; at > 0 && charges[at - 1].isLockedAfter(charge); at--) {
             swap(at - 1, at);
         }
         matched = ++count;
+        return charge;
     }
 
     /**
@@ -110,26 +162,39 @@ final class Charges {
     }
 
     /** Another set, for the same request, with just this policy. */
-    Charges only(Rule rule, long key, boolean admitted) {
+    Charges only(Rule rule, long key, long costMicros, boolean admitted) {
         if (forShadows == null) {
             forShadows = new Charges(subject, stripe);
         }
         forShadows.clear();
-        forShadows.add(rule, key);
+        forShadows.put(rule, key, costMicros);
+        forShadows.forDescriptors = !subject.request.descriptors().isEmpty();
         forShadows.admittedByEnforced = admitted;
         return forShadows;
     }
 
     void lock() {
         for (int i = 0; i < count; i++) {
-            charges[i].shard.lock();
+            if (isInShardOfPrevious(i)) {
+                charges[i - 1].sharesShard = true;
+                charges[i].sharesShard = true;
+            } else {
+                charges[i].shard.lock();
+            }
         }
     }
 
     void unlock() {
         for (int i = 0; i < count; i++) {
-            charges[i].shard.unlock();
+            if (!isInShardOfPrevious(i)) {
+                charges[i].shard.unlock();
+            }
         }
+    }
+
+    /** Only descriptors can put two keys under one policy. */
+    private boolean isInShardOfPrevious(int index) {
+        return forDescriptors && index > 0 && charges[index - 1].shard == charges[index].shard;
     }
 
     /** A policy that is itself replaced still replaces those that it names. A shadow replaces only other shadows. */

@@ -2,6 +2,7 @@ package io.headgate.agent;
 
 import io.headgate.model.policy.Action;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
@@ -67,7 +68,7 @@ final class Decider {
         Waiter.Shadow shadow = waiter.shadow();
         if (shadow != null) {
             charges.subject.read(waiter.request(), shadow.rule().digest);
-            Charges alone = charges.only(shadow.rule(), shadow.key(), shadow.admitted());
+            Charges alone = charges.only(shadow.rule(), shadow.key(), shadow.costMicros(), shadow.admitted());
             if (!waitsInShadow(alone, waiter)) {
                 // Its request has had its answer, so nobody would release the hold.
                 settlements.endHolds(alone);
@@ -89,6 +90,7 @@ final class Decider {
         RuleSet current = rules;
         if (current == null) {
             into.set(Reason.NOT_READY, null, Decision.UNKNOWN, Decision.UNKNOWN);
+            into.setStatuses(Collections.nCopies(request.descriptors().size(), Descriptor.Status.REFUSED));
             count(Reason.NOT_READY).increment();
             return null;
         }
@@ -98,13 +100,16 @@ final class Decider {
         if (waiter != null) {
             return waiter;
         }
-        if (!into.allowed() && rules != current) {
+        if (!into.allowed() && rules != current && !charges.hasChanged()) {
             // The policy that refused may be gone, and others may apply in its place.
             return decide(request, charges, into, maxWaitNanos, retrying);
         }
         if (!charges.plain) {
             override(overriding, into);
             countShadows(charges, into);
+            if (charges.call != null) {
+                into.setStatuses(charges.call.statuses(into.allowed(), wallMillis));
+            }
         }
         if (retrying != null) {
             into.markWaited();
@@ -147,11 +152,13 @@ final class Decider {
         for (int i = charges.count(); i < charges.matched(); i++) {
             Charge charge = charges.get(i);
             if (charge.verdict == Explanation.Verdict.WOULD_WAIT) {
-                Charges alone = charges.only(charge.rule, charge.key, into.allowed());
+                Charges alone = charges.only(charge.rule, charge.key, charge.cost, into.allowed());
+                alone.get(0).refund = charge.refund;
                 if (!waitsInShadow(alone, null)) {
                     charge.verdict = alone.get(0).verdict;
                     charge.tokens = alone.get(0).tokens;
-                    charge.cost = alone.get(0).cost;
+                    charge.reportedRemaining = alone.get(0).reportedRemaining;
+                    charge.reportedResetNanos = alone.get(0).reportedResetNanos;
                     charge.chargedAtNanos = alone.get(0).chargedAtNanos;
                     if (!alone.unread.allowed()) {
                         into.markShadowDenial(charge.allowance.policyId);

@@ -3,6 +3,7 @@ package io.headgate.agent;
 import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The answer to one request. It can be passed in again and overwritten, so that deciding allocates nothing. */
@@ -17,6 +18,7 @@ public final class Decision {
     private @Nullable String shadowDeniedBy;
     private @Nullable Policy limiting;
     private long resetNanos = UNKNOWN;
+    private List<Descriptor.Status> statuses = List.of();
     long id;
     boolean holds;
 
@@ -88,6 +90,15 @@ public final class Decision {
         return id;
     }
 
+    /** One for each of the request's {@link Request#descriptors descriptors}, in their order. */
+    public List<Descriptor.Status> statuses() {
+        return statuses;
+    }
+
+    void setStatuses(List<Descriptor.Status> given) {
+        statuses = given;
+    }
+
     void markShadowDenial(String shadowPolicyId) {
         shadowDeniedBy = shadowPolicyId;
     }
@@ -123,6 +134,9 @@ public final class Decision {
         this.retryAfterNanos = retryAfterNanos;
         this.waited = false;
         this.holds = false;
+        if (!statuses.isEmpty()) {
+            statuses = List.of();
+        }
     }
 
     void markWaited() {

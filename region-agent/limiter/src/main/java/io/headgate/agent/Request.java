@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Request {
     public static final int MAX_ATTRIBUTES = 48;
+    public static final int MAX_DESCRIPTORS = 256;
 
     /** The built-in attributes, by position. Custom attributes follow them. */
     static final List<String> BUILT_IN =
@@ -30,6 +31,8 @@ public final class Request {
     private int customCount;
     private @Nullable Address address;
     private long cost = 1;
+    private String domain = "";
+    private List<Descriptor> descriptors = List.of();
     private boolean costStated;
 
     public Request tenant(@Nullable String tenantId) {
@@ -92,12 +95,31 @@ public final class Request {
         return this;
     }
 
+    /**
+     * Makes it a call to Envoy's rate limit service. The descriptors are matched against the domain's tree and, as attributes,
+     * against every other policy. Each has its own cost, and {@link Decision#statuses} says what became of it.
+     */
+    public Request descriptors(String envoyDomain, List<Descriptor> given) {
+        if (envoyDomain.isEmpty()) {
+            throw new IllegalArgumentException("domain must not be empty");
+        }
+        if (given.isEmpty() || given.size() > MAX_DESCRIPTORS) {
+            throw new IllegalArgumentException("descriptors must have 1 to " + MAX_DESCRIPTORS + " items");
+        }
+        domain = envoyDomain;
+        descriptors = List.copyOf(given);
+        return this;
+    }
+
     /** Makes it as new. */
     public Request clear() {
         Arrays.fill(values, null);
         customCount = 0;
         address = null;
         cost = 1;
+        if (!descriptors.isEmpty()) {
+            descriptors = List.of();
+        }
         costStated = false;
         return this;
     }
@@ -109,13 +131,58 @@ public final class Request {
         copy.customCount = customCount;
         copy.address = address;
         copy.cost = cost;
+        copy.domain = domain;
+        copy.descriptors = descriptors;
         copy.costStated = costStated;
         return copy;
     }
 
-    /** Any cost above the largest burst is refused alike, so it is clamped rather than left to overflow. */
     long costMicros() {
-        return Math.min(cost, Units.MAX_BURST_TOKENS + 1) * Units.MICROS_PER_TOKEN;
+        return micros(cost);
+    }
+
+    /** Any cost above the largest burst is refused alike, so it is clamped rather than left to overflow. */
+    static long micros(long tokens) {
+        return Math.min(tokens, Units.MAX_BURST_TOKENS + 1) * Units.MICROS_PER_TOKEN;
+    }
+
+    String domain() {
+        return domain;
+    }
+
+    List<Descriptor> descriptors() {
+        return descriptors;
+    }
+
+    /** The value of an attribute with its usual name. */
+    @Nullable
+    String valueOf(String name) {
+        int position = anyPositionOf(name);
+        return position < 0 ? null : values[position];
+    }
+
+    /**
+     * Sets an attribute with its usual name, unless it cannot be. A descriptor's value may come from a client, and an error
+     * would have Envoy admit the request, so it has no cap on length.
+     */
+    void offer(String name, String value) {
+        try {
+            if (name.equals(Attributes.IP)) {
+                ip(value);
+                return;
+            }
+            if (anyPositionOf(name) < 0) {
+                attribute(name, null);
+            }
+            values[anyPositionOf(name)] = value;
+        } catch (IllegalArgumentException notAnAddressOrTooMany) {
+            // The policies that need this attribute do not apply.
+        }
+    }
+
+    private int anyPositionOf(String name) {
+        int builtIn = BUILT_IN.indexOf(name);
+        return builtIn >= 0 ? builtIn : positionOf(name);
     }
 
     /** Such a request is likely to be settled. */

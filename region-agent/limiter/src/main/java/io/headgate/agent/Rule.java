@@ -2,6 +2,7 @@ package io.headgate.agent;
 
 import io.headgate.model.KeyDigest;
 import io.headgate.model.policy.Action;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Attributes;
 import io.headgate.model.policy.DescriptorNode;
 import io.headgate.model.policy.Policy;
@@ -11,8 +12,12 @@ import io.headgate.model.policy.ValuePattern;
 import io.headgate.model.stream.Demand;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One version of one policy, compiled: whether it applies to a request, and under which key. Immutable, but for a shadow's counts. */
@@ -41,6 +46,13 @@ final class Rule {
     /** Set if the rule applies to a node of a descriptor tree, and to nothing else. */
     final @Nullable DescriptorNode node;
 
+    /** The names of the attributes that it reads. */
+    final Set<String> attributes;
+
+    /** The limit as Envoy would put it. */
+    final Descriptor.Quota quota;
+
+    private final Algorithm algorithm;
     private final Subject.Attribute[] scope;
     private final int rolloutBasisPoints;
     private final long rolloutSalt;
@@ -62,6 +74,10 @@ final class Rule {
                         digest)));
         this.allowance = allowance;
         this.node = policy.descriptor();
+        this.attributes = Set.copyOf(Stream.concat(policy.scope().stream(), policy.match().keySet().stream())
+                .toList());
+        this.quota = Descriptor.Quota.of(policy);
+        this.algorithm = policy.algorithm();
         this.replaces = Set.copyOf(policy.replaces());
         this.digest = digest;
         this.version = versioned.version();
@@ -91,6 +107,33 @@ final class Rule {
             }
             key = i == 0 ? subject.digest(position) : subject.digest.combine(key, subject.digest(position));
         }
+        return ifRolledOut(key);
+    }
+
+    /** As {@link #keyFor(Subject)}, for a descriptor that has reached the rule's node. An override counts all of it. */
+    long keyFor(Descriptor descriptor) {
+        List<DescriptorNode.Entry> path = Objects.requireNonNull(node).entries();
+        long key = KeyDigest.GLOBAL_KEY;
+        for (int i = 0; i < descriptor.entries().size(); i++) {
+            Descriptor.Entry entry = descriptor.entries().get(i);
+            if (path.isEmpty()) {
+                key = digest.combine(digest.combine(key, digest.of(entry.key())), digest.of(entry.value()));
+            } else if (path.get(i).countsEachValue()) {
+                key = key == KeyDigest.GLOBAL_KEY
+                        ? digest.of(entry.value())
+                        : digest.combine(key, digest.of(entry.value()));
+            }
+        }
+        return ifRolledOut(key);
+    }
+
+    /** By the wall clock, or -1 unless the rule has fixed windows. */
+    long nanosToNextWindow(LongSupplier wallMillis) {
+        long now = TimeUnit.MILLISECONDS.toNanos(wallMillis.getAsLong());
+        return algorithm instanceof Algorithm.FixedWindow fixed ? fixed.window().endNanos(now) - now : -1;
+    }
+
+    private long ifRolledOut(long key) {
         return rolloutBasisPoints == Rollout.WHOLE || isRolledOutTo(key) ? key : NO_KEY;
     }
 
@@ -100,7 +143,10 @@ final class Rule {
     }
 
     /** The key for operators. Only tenants and routes are spelled out: a custom attribute may be a user's name. */
-    String labelFor(Subject subject) {
+    String labelFor(Subject subject, long key) {
+        if (key != KeyDigest.GLOBAL_KEY && (node != null || keyFor(subject) != key)) {
+            return KeyDigest.format(key);
+        }
         StringJoiner parts = new StringJoiner(", ").setEmptyValue(Attributes.GLOBAL);
         for (Subject.Attribute attribute : scope) {
             int position = subject.find(attribute);

@@ -4,9 +4,12 @@ import io.headgate.model.KeyDigest;
 import io.netty.util.collection.LongObjectHashMap;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * All policies, compiled. A rule that needs an exact value is found by that value's digest, so overrides for single
@@ -18,14 +21,20 @@ final class RuleSet {
     private final KeyDigest digest;
     private final Rule[] unindexed;
     private final Index[] indexes;
+    private final Map<String, DescriptorTree> trees = new HashMap<>();
+    private final Set<String> attributesInUse = new HashSet<>();
 
     RuleSet(Collection<Rule> rules, KeyDigest digest) {
         List<Rule> rest = new ArrayList<>();
         Map<Subject.Attribute, Index> byAttribute = new LinkedHashMap<>();
+        Map<String, List<Rule>> byDomain = new HashMap<>();
         for (Rule rule : rules) {
             if (rule.node != null) {
+                byDomain.computeIfAbsent(rule.node.domain(), domain -> new ArrayList<>())
+                        .add(rule);
                 continue;
             }
+            attributesInUse.addAll(rule.attributes);
             Condition anchor = rule.anchor;
             if (anchor == null) {
                 rest.add(rule);
@@ -39,6 +48,7 @@ final class RuleSet {
                         .add(rule);
             }
         }
+        byDomain.forEach((domain, nodes) -> trees.put(domain, new DescriptorTree(nodes, digest)));
         this.digest = digest;
         this.unindexed = rest.toArray(Rule[]::new);
         this.indexes = byAttribute.values().toArray(Index[]::new);
@@ -46,9 +56,29 @@ final class RuleSet {
 
     /** Fills {@code charges} with the policies that fit the request. */
     void match(Request request, Charges charges) {
-        Subject subject = charges.subject;
-        subject.read(request, digest);
+        charges.subject.read(request, digest);
         charges.clear();
+        if (request.descriptors().isEmpty()) {
+            matchAttributes(charges);
+        } else {
+            matchDescriptors(request, charges);
+        }
+    }
+
+    private void matchDescriptors(Request request, Charges charges) {
+        DescriptorCall call = charges.startCall(request.descriptors());
+        if (unindexed.length + indexes.length > 0) {
+            call.matchAttributes(
+                    new DescriptorAttributes(request, attributesInUse), digest, () -> matchAttributes(charges));
+        }
+        DescriptorTree tree = trees.get(request.domain());
+        if (tree != null) {
+            call.matchNodes(tree);
+        }
+    }
+
+    private void matchAttributes(Charges charges) {
+        Subject subject = charges.subject;
         for (Rule rule : unindexed) {
             charges.add(rule, rule.keyFor(subject));
         }

@@ -45,7 +45,7 @@ final class ShadowCounts {
             keys.values().removeIf(kept -> --kept.weight == 0);
             return;
         } else if (count == null) {
-            count = new Count(charge.rule.labelFor(subject));
+            count = new Count(charge.rule.labelFor(subject, charge.key));
             keys.put(charge.key, count);
         }
         count.seen++;

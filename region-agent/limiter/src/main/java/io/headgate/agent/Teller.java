@@ -6,13 +6,16 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Charges a request to its limits, on any thread. It locks one shard for each policy, reads the clock, and checks and
+ * Charges a request to its limits, on any thread. It locks the shard of each key, reads the clock, and checks and
  * debits them all at that one instant, so a request that one policy refuses never touches another. The clock is read
  * under the locks: a thread that paused with an older reading could back-date its debit.
  */
 final class Teller {
     /** Covers an election. After a longer silence, waiting for the leader would only add delay to refusals. */
     private static final long LEADER_IN_REACH_NANOS = 3_500_000_000L;
+
+    /** A check by a gateway with less time than this answers from what the agent knows, and risks no deadline. */
+    private static final long LEAST_WAIT_FOR_OUTLOOK_NANOS = 100_000_000;
 
     private final LongSupplier clock;
     private final Asks asks;
@@ -30,13 +33,10 @@ final class Teller {
     /** Returns null once the decision is in {@code into}, or else the waiter that the request has become. */
     @Nullable
     Waiter charge(Charges charges, Decision into, long maxWaitNanos, @Nullable Waiter retrying) {
-        long cost = charges.subject.request.costMicros();
         charges.lock();
         try {
             for (int i = 0; i < charges.count(); i++) {
-                Charge charge = charges.get(i);
-                charge.cost = charge.cost == Charge.COST_OF_REQUEST ? cost : charge.cost;
-                charge.locate();
+                charges.get(i).locate();
             }
             long now = clock.getAsLong();
             charges.decidedAtNanos = now;
@@ -44,19 +44,9 @@ final class Teller {
                 refuseAsStale(charges, into);
                 return null;
             }
-            boolean allFit = true;
-            for (int i = 0; i < charges.count(); i++) {
-                allFit &= charges.get(i).fits(now);
-            }
-            if (allFit) {
-                Waiter checking = cost == 0 ? awaitOutlooks(charges, maxWaitNanos, retrying, now) : null;
-                if (checking != null) {
-                    return checking;
-                }
-                admit(charges, retrying == null, into, now);
-                return null;
-            }
-            return parkOrRefuse(charges, maxWaitNanos, retrying, into, now);
+            return charges.forDescriptors
+                    ? chargeDescriptors(charges, into, maxWaitNanos, retrying, now)
+                    : charge(charges, into, maxWaitNanos, retrying, now);
         } finally {
             charges.unlock();
         }
@@ -64,6 +54,48 @@ final class Teller {
 
     boolean isStale(long nowNanos) {
         return nowNanos - leaderHeardAtNanos > staleAfterNanos;
+    }
+
+    private @Nullable Waiter charge(
+            Charges charges, Decision into, long maxWaitNanos, @Nullable Waiter retrying, long now) {
+        boolean allFit = charges.call == null || charges.call.blockedBy() == null;
+        boolean checks = false;
+        for (int i = 0; i < charges.count(); i++) {
+            Charge charge = charges.get(i);
+            allFit &= charge.fits(now) && !(charges.forDescriptors && charge.checksSpentWindow(now));
+            checks |= charge.cost == 0;
+        }
+        if (!allFit) {
+            return parkOrRefuse(charges, maxWaitNanos, retrying, into, now);
+        }
+        Waiter checking = checks ? awaitOutlooks(charges, maxWaitNanos, retrying, now) : null;
+        if (checking == null) {
+            admit(charges, true, retrying == null, into, now);
+        }
+        return checking;
+    }
+
+    /** Refunds come first, and only once however often the request is tried. */
+    private @Nullable Waiter chargeDescriptors(
+            Charges charges, Decision into, long maxWaitNanos, @Nullable Waiter retrying, long now) {
+        for (int i = 0; i < charges.count() && retrying == null; i++) {
+            Charge charge = charges.get(i);
+            if (charge.refund > 0) {
+                charge.locate();
+                if (charge.read(now) && charge.source == Reason.OK) {
+                    charge.refund(charge.refund, charge.refund, now, now);
+                    asks.freed(charge, now);
+                }
+                charge.locate();
+            }
+        }
+        Waiter waiter = charge(charges, into, maxWaitNanos, retrying, now);
+        for (int i = 0; i < charges.count() && waiter == null; i++) {
+            Charge charge = charges.get(i);
+            charge.reportedRemaining = charge.remaining(now);
+            charge.reportedResetNanos = charge.resetNanos(now);
+        }
+        return waiter;
     }
 
     private static void refuseAsStale(Charges charges, Decision into) {
@@ -74,12 +106,16 @@ final class Teller {
         into.set(Reason.STALE_POLICY, null, Decision.UNKNOWN, Decision.UNKNOWN);
     }
 
-    private void admit(Charges charges, boolean isNew, Decision into, long now) {
+    /** Unless {@code all} fit, the charges have been assessed, and only those that fit are debited. */
+    private void admit(Charges charges, boolean all, boolean isNew, Decision into, long now) {
         Reason reason = Reason.OK;
         Charge tightest = null;
         long least = Decision.UNKNOWN;
         for (int i = 0; i < charges.count(); i++) {
             Charge charge = charges.get(i);
+            if (!all && charge.standing != Charge.Standing.FITS) {
+                continue;
+            }
             charge.admitted(now);
             if (charge.cost > 0) {
                 debit(charge, charges.subject, isNew, now);
@@ -102,7 +138,8 @@ final class Teller {
 
     /** A check is made to learn what remains, so it waits to hear of the other holders if it can. */
     private @Nullable Waiter awaitOutlooks(Charges charges, long maxWaitNanos, @Nullable Waiter retrying, long now) {
-        if ((retrying == null && maxWaitNanos == 0) || !isLeaderInReach(now)) {
+        if ((retrying == null && maxWaitNanos < (charges.forDescriptors ? LEAST_WAIT_FOR_OUTLOOK_NANOS : 1))
+                || !isLeaderInReach(now)) {
             return null;
         }
         long waitNanos = maxWaitNanos;
@@ -110,6 +147,7 @@ final class Teller {
             Charge charge = charges.get(i);
             KeyDemand demand = charge.demand();
             boolean informed = charge.cost > 0
+                    || charge.need == Charge.Need.NONE
                     || charge.rule.action == Action.SHADOW
                     || charge.source != Reason.OK
                     || charge.holdsWholeLimit()
@@ -125,6 +163,7 @@ final class Teller {
     }
 
     private void debit(Charge charge, Subject subject, boolean isNew, long now) {
+        charge.refresh(now);
         long drainingNanos = charge.debit(charge.cost, now);
         boolean asksEarly = drainingNanos >= 0 && EarlyAsk.isDue(charge, drainingNanos);
         if (charge.busy != null || asksEarly) {
@@ -136,7 +175,9 @@ final class Teller {
     private void chargeRefused(Charges charges, boolean isNew, long now) {
         for (int i = 0; i < charges.count(); i++) {
             Charge charge = charges.get(i);
-            if (!charge.allowance.policy.chargesRefused() || charge.cost == 0) {
+            if (!charge.allowance.policy.chargesRefused()
+                    || charge.cost == 0
+                    || charge.verdict == Explanation.Verdict.CHARGED) {
                 continue;
             }
             if (charge.standing == Charge.Standing.FITS) {
@@ -146,6 +187,7 @@ final class Teller {
                     && !(charge.shard.spending instanceof WindowSpending
                             && charge.standing == Charge.Standing.EXHAUSTED
                             && charge.remaining(now) == 0)) {
+                charge.refresh(now);
                 asks.owe(charge, charge.cost, charge.allowance.limit.burst(), now);
             }
         }
@@ -154,33 +196,74 @@ final class Teller {
     private @Nullable Waiter parkOrRefuse(
             Charges charges, long maxWaitNanos, @Nullable Waiter retrying, Decision into, long now) {
         boolean leaderInReach = isLeaderInReach(now);
-        boolean hopeful = true;
+        boolean isNew = retrying == null;
+        DescriptorCall call = charges.call;
+        Rule block = call == null ? null : call.blockedBy();
+        boolean hopeful = block == null;
         long waitNanos = maxWaitNanos;
         for (int i = 0; i < charges.count(); i++) {
             Charge charge = charges.get(i);
-            Shortfall.assess(charge, retrying == null, leaderInReach, now);
-            if (charge.standing == Charge.Standing.SHORT) {
+            Shortfall.assess(charge, isNew, leaderInReach, now);
+            if (charges.forDescriptors && charge.checksSpentWindow(now)) {
+                charge.standing = Charge.Standing.EXHAUSTED;
+                charge.verdict = charge.standing.verdict;
+            }
+            if (charge.need == Charge.Need.NONE) {
+                charge.standing = Charge.Standing.FITS;
+            } else if (charge.standing == Charge.Standing.SHORT) {
                 waitNanos = Math.min(waitNanos, charge.allowance.maxWaitNanos);
-            } else if (charge.standing != Charge.Standing.FITS) {
+            } else if (charge.standing != Charge.Standing.FITS && charge.need == Charge.Need.ALL) {
                 hopeful = false;
             }
         }
+        hopeful &= call == null || call.hasQuotaThat(Charge.Standing.FITS) || call.hasQuotaThat(Charge.Standing.SHORT);
         // Nothing is fetched for a request that another policy refuses anyway.
         Waiter waiter = hopeful ? asks.fetch(charges, waitNanos, retrying, now) : null;
-        if (waiter == null) {
-            chargeRefused(charges, retrying == null, now);
-            refuse(charges, hopeful, retrying == null, leaderInReach, into, now);
+        if (waiter != null) {
+            return waiter;
         }
-        return waiter;
+        boolean admitted = hopeful
+                && (call == null || call.hasQuotaThat(Charge.Standing.FITS))
+                && charges.forDescriptors
+                && !charges.any(charge -> charge.need == Charge.Need.ALL && charge.standing != Charge.Standing.FITS);
+        if (admitted) {
+            admit(charges, false, isNew, into, now);
+        }
+        chargeRefused(charges, isNew, now);
+        // A quota that is over is noted as refusing, even if the request is admitted.
+        refuse(charges, hopeful, isNew, leaderInReach, admitted ? new Decision() : into, now);
+        if (block != null) {
+            into.set(Reason.BLOCKED, block.allowance.policyId, Decision.UNKNOWN, Decision.UNKNOWN);
+        }
+        return null;
+    }
+
+    /** If every charge in quota mode refuses, the one that will stop first. */
+    private static @Nullable Charge soonestQuota(Charges charges, boolean leaderInReach, long now) {
+        Charge soonest = null;
+        long least = Long.MAX_VALUE;
+        boolean met = charges.call == null || charges.call.hasQuotaThat(Charge.Standing.FITS);
+        for (int i = 0; i < charges.count() && !met; i++) {
+            Charge charge = charges.get(i);
+            if (charge.need == Charge.Need.ONE_OF) {
+                long retry = Shortfall.retryNanos(charge, leaderInReach, now);
+                if (soonest == null || retry < least) {
+                    soonest = charge;
+                    least = retry;
+                }
+            }
+        }
+        return soonest;
     }
 
     /** Names the policy that will refuse for longest, since no earlier retry can succeed. */
     private void refuse(
             Charges charges, boolean hopeful, boolean isNew, boolean leaderInReach, Decision into, long now) {
         long longest = -1;
+        Charge quota = soonestQuota(charges, leaderInReach, now);
         for (int i = 0; i < charges.count(); i++) {
             Charge charge = charges.get(i);
-            if (charge.standing == Charge.Standing.TOO_COSTLY) {
+            if (charge.standing == Charge.Standing.TOO_COSTLY && (charge.need == Charge.Need.ALL || charge == quota)) {
                 into.set(Reason.COST_EXCEEDS_BURST, charge, charge.remaining(now), Decision.UNKNOWN, now);
                 return;
             }
@@ -195,7 +278,7 @@ final class Teller {
             if (exhausted && charge.busy != null) {
                 asks.exhausted(charge, charges.subject, isNew, retry, now);
             }
-            if (retry > longest) {
+            if (retry > longest && (charge.need == Charge.Need.ALL || charge == quota)) {
                 longest = retry;
                 boolean known = retry != Shortfall.NEVER;
                 // No time can be promised for the end of a hold, but while the leader answers it is known that all are

@@ -14,5 +14,5 @@ record Waiter(
         CompletableFuture<Decision> future,
         @Nullable Shadow shadow) {
     /** The shadow policy and key, and whether the enforced policies admitted the request. */
-    record Shadow(Rule rule, long key, boolean admitted) {}
+    record Shadow(Rule rule, long key, long costMicros, boolean admitted) {}
 }

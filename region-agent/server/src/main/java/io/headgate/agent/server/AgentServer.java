@@ -1,6 +1,8 @@
 package io.headgate.agent.server;
 
 import io.headgate.agent.Limiter;
+import io.headgate.agent.server.envoy.EnvoyRoutes;
+import io.headgate.agent.server.envoy.GrpcListener;
 import io.headgate.model.Endpoint;
 import io.headgate.model.StartupException;
 import io.headgate.serving.Expiry;
@@ -12,12 +14,14 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.handler.codec.http.HttpMethod;
 import org.jspecify.annotations.Nullable;
 
-/** One agent: a limiter, and the HTTP listener in front of it. */
+/** One agent: a limiter, and the listeners in front of it. */
 public final class AgentServer implements AutoCloseable {
     private final HttpListener listener;
+    private final @Nullable GrpcListener grpc;
     private final Limiter limiter;
 
-    private AgentServer(HttpListener listener, Limiter limiter) {
+    private AgentServer(HttpListener listener, @Nullable GrpcListener grpc, Limiter limiter) {
+        this.grpc = grpc;
         this.listener = listener;
         this.limiter = limiter;
     }
@@ -29,6 +33,11 @@ public final class AgentServer implements AutoCloseable {
      * @throws IllegalArgumentException if a setting is out of range
      */
     public static AgentServer start(AgentServerConfig config) {
+        return start(config, null);
+    }
+
+    /** As {@link #start(AgentServerConfig)}, with Envoy's rate limit service on the gRPC port if there is one. */
+    public static AgentServer start(AgentServerConfig config, @Nullable Port grpcPort) {
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         AgentServerConfig.Security security = config.security();
         Port port = Port.of(config.http(), security.tls(), security.trustsHttp(), "--trust-http-network");
@@ -68,14 +77,23 @@ public final class AgentServer implements AutoCloseable {
                         .asRelayed())
                 .route(new Route(HttpMethod.POST, "/v1/decisions/{id}/settle", settlements::settle))
                 .route(new Route(HttpMethod.POST, "/v1/decisions/{id}/release", settlements::release))
+                .route(EnvoyRoutes.json(() -> starting.limiter))
+                .probe(EnvoyRoutes.healthcheck(starting::isReady))
                 .healthy(starting::isHealthy)
                 .ready(starting::isReady)
                 .start();
+        GrpcListener grpc = null;
         try {
+            grpc = grpcPort == null
+                    ? null
+                    : GrpcListener.start(grpcPort, () -> starting.limiter, callers::statusFor, registry);
             Limiter limiter = options.name(listener.address().toString()).build();
             starting.limiter = limiter;
-            return new AgentServer(listener, limiter);
+            return new AgentServer(listener, grpc, limiter);
         } catch (RuntimeException e) {
+            if (grpc != null) {
+                grpc.close();
+            }
             listener.close();
             throw e;
         }
@@ -83,6 +101,10 @@ public final class AgentServer implements AutoCloseable {
 
     public Endpoint httpAddress() {
         return listener.address();
+    }
+
+    public @Nullable Endpoint grpcAddress() {
+        return grpc == null ? null : grpc.address();
     }
 
     public String httpUrl() {
@@ -93,9 +115,12 @@ public final class AgentServer implements AutoCloseable {
         return limiter.isReady();
     }
 
-    /** The limiter goes first, so that the requests that wait get their refusals. */
+    /** Envoy is sent elsewhere first. Then the limiter goes, so that the requests that wait get their refusals. */
     @Override
     public void close() {
+        if (grpc != null) {
+            grpc.close();
+        }
         limiter.close();
         listener.close();
     }

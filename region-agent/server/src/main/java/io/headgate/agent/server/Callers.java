@@ -28,7 +28,16 @@ final class Callers implements Gate {
 
     @Override
     public @Nullable Response refusal(Call call) {
-        Credential credential = call.credential();
+        return refusal(call.credential());
+    }
+
+    /** OK, or else the status of the refusal. */
+    HttpResponseStatus statusFor(Credential credential) {
+        Response refusal = refusal(credential);
+        return refusal == null ? HttpResponseStatus.OK : refusal.status();
+    }
+
+    private @Nullable Response refusal(Credential credential) {
         if (credential instanceof Credential.Certified certified) {
             return certified.identity().role() == Role.CALLER ? null : WRONG_ROLE;
         }
