@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 
-/** No key gets more than B + R*t in any interval, and no request is admitted without being charged. */
+/** No key gets more than B + R*t in any interval, or its limit in a window, and no request is admitted without being charged. */
 final class Ceiling implements Checker {
     @Override
     public Finding check(Evidence evidence) {
@@ -63,8 +63,7 @@ final class Ceiling implements Checker {
 
     private static Optional<Map.Entry<String, Verdict>> tightestKey(Plan plan, History history) {
         return history.under(plan.id()).where(Call::admitted).byKey().entrySet().stream()
-                .map(key -> Map.entry(
-                        key.getKey(), plan.checker().check(key.getValue().admissions())))
+                .map(key -> Map.entry(key.getKey(), plan.check(key.getValue().admissions())))
                 .max(Comparator.comparingDouble(key -> key.getValue().maxOvershoot()));
     }
 

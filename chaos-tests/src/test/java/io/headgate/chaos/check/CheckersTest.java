@@ -16,9 +16,11 @@ import io.headgate.chaos.history.History;
 import io.headgate.chaos.history.Observation;
 import io.headgate.chaos.history.Pause;
 import io.headgate.chaos.workload.Plans;
+import io.headgate.simulator.check.Admission;
 import io.headgate.simulator.check.Verdict;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -81,6 +83,17 @@ class CheckersTest {
                         admission("us", 2_000, 6_000, 1),
                         admission("eu", 5_500, 6_000, 1)))
                 .allSatisfy(call -> assertThat(pause.narrow(call)).isEqualTo(call));
+    }
+
+    @Test
+    void aSlidingWindowGivesATokenBackOnlyAfterAWholeWindow() {
+        Admission whole = new Admission(0, 0, Plans.SLIDING.burst());
+        LongFunction<Verdict.Status> withOneMoreAt = millis -> Plans.SLIDING
+                .check(List.of(whole, new Admission(millis * MILLI, millis * MILLI, 1)))
+                .status();
+
+        assertThat(withOneMoreAt.apply(1_999)).isEqualTo(VIOLATED);
+        assertThat(withOneMoreAt.apply(2_000)).isEqualTo(HOLDS);
     }
 
     /** The whole burst, and then each token as it refills. */

@@ -40,7 +40,8 @@ final class Conservation implements Checker {
     public List<Evidence> plant(Evidence passed) {
         ObjectNode account = passed.succeeded(LEDGER).stream()
                 .flatMap(read -> read.body().required("accounts").valueStream())
-                .filter(each -> each.at("/leases/0/burst").asDouble() > 0)
+                .filter(each ->
+                        !each.hasNonNull("usage") && each.at("/leases/0/burst").asDouble() > 0)
                 .findFirst()
                 .orElseThrow()
                 .deepCopy();

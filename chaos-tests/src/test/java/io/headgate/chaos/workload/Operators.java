@@ -14,7 +14,9 @@ import io.headgate.chaos.history.Observation;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Operators {
     private static final Duration TIMEOUT = Duration.ofSeconds(8);
     private static final int MAX_ACCOUNTS_READ = 12;
+    private static final int MAX_PRESSING_WRITES = 24;
 
     /** Its length is prime, so that every coordinator gets every kind. */
     private static final List<Observation.Kind> TURNS =
@@ -32,6 +35,7 @@ public final class Operators {
     private final Queue<Observation> finished = new ConcurrentLinkedQueue<>();
     private final AtomicLong writes = new AtomicLong();
     private final AtomicLong ledgerReads = new AtomicLong();
+    private final Set<String> unanswered = ConcurrentHashMap.newKeySet();
     private volatile @Nullable String pressed;
 
     Operators(Cluster cluster) {
@@ -47,18 +51,26 @@ public final class Operators {
         return List.copyOf(finished);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A failure is an observation.
     void tick(long tick) {
         List<String> members = cluster.members();
-        start(TURNS.get((int) (tick % TURNS.size())), members.get((int) (tick % members.size())));
+        offer(TURNS.get((int) (tick % TURNS.size())), members.get((int) (tick % members.size())), 0);
         String target = pressed;
         if (target != null) {
-            start(WRITE, target);
-            start(READ, target);
+            offer(WRITE, target, tick % MAX_PRESSING_WRITES);
+            offer(READ, target, 0);
         }
     }
 
-    public CompletableFuture<Observation> start(Observation.Kind kind, String coordinator) {
+    /** A leader does writes and verifications one by one, so on a starved machine an open loop would bury it. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure is an observation.
+    private void offer(Observation.Kind kind, String coordinator, long lane) {
+        String slot = kind + " " + coordinator + " " + lane;
+        if (unanswered.add(slot) || (kind != WRITE && kind != VERIFY)) {
+            start(kind, coordinator).thenRun(() -> unanswered.remove(slot));
+        }
+    }
+
+    private CompletableFuture<Observation> start(Observation.Kind kind, String coordinator) {
         Api api = cluster.api(coordinator).withTimeout(TIMEOUT);
         String written = kind == WRITE ? "w" + writes.incrementAndGet() : "";
         String policy = "/v1/policies/" + Plans.EDITED.id();

@@ -2,11 +2,15 @@ package io.headgate.chaos.workload;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headgate.chaos.history.Ask;
+import io.headgate.policyfile.Durations;
+import io.headgate.simulator.check.Admission;
 import io.headgate.simulator.check.CeilingChecker;
 import io.headgate.simulator.check.IdealBucket;
+import io.headgate.simulator.check.Verdict;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +36,11 @@ public record Plan(String id, String scope, long perMinute, long burst, Map<Stri
                 .writeValue(
                         file.toFile(),
                         Map.of("policies", plans.stream().map(Plan::policy).toList()));
+    }
+
+    /** A limit of {@code burst} in each window, with no rate. */
+    static Plan ofWindow(String id, String algorithm, long limit, Duration window) {
+        return new Plan(id, "tenant", 0, limit, Map.of("algorithm", algorithm, "window", Durations.format(window)));
     }
 
     public Plan with(String field, Object value) {
@@ -67,18 +76,33 @@ public record Plan(String id, String scope, long perMinute, long burst, Map<Stri
         return new CeilingChecker(perMinute, MINUTE, burst);
     }
 
+    /** Judges one key's admissions, of which there must be one. A fixed window must last for all of them. */
+    public Verdict check(List<Admission> admissions) {
+        if (!"sliding_window".equals(fields.get("algorithm"))) {
+            return checker().check(admissions);
+        }
+        long windowNanos = Durations.parse((String) fields.get("window")).toNanos();
+        return admissions.stream()
+                .map(first -> admissions.stream()
+                        .filter(each -> each.earliestNanos() >= first.earliestNanos()
+                                && each.latestNanos() < first.earliestNanos() + windowNanos)
+                        .toList())
+                .map(checker()::check)
+                .max(Comparator.comparingDouble(Verdict::maxOvershoot))
+                .orElseThrow();
+    }
+
     public IdealBucket idealBucket() {
         return new IdealBucket(perMinute, MINUTE, burst);
     }
 
     /** The fields, as in a policy file. */
     public Map<String, Object> policy() {
-        Map<String, Object> policy = new HashMap<>(Map.of(
-                "id", id,
-                "scope", scope,
-                "match", Map.of(ATTRIBUTE, id),
-                "sustained_rate", perMinute + "/minute",
-                "burst_capacity", burst));
+        Map<String, Object> policy = new HashMap<>(Map.of("id", id, "scope", scope, "match", Map.of(ATTRIBUTE, id)));
+        policy.putAll(
+                fields.containsKey("window")
+                        ? Map.of("limit", burst)
+                        : Map.of("sustained_rate", perMinute + "/minute", "burst_capacity", burst));
         policy.putAll(fields);
         return policy;
     }

@@ -2,6 +2,8 @@ package io.headgate.chaos.workload;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 
 /**
  * The policies of a run under faults. Each burst refills within a second, or its key is new, so the ceiling leaves
@@ -28,13 +30,29 @@ public final class Plans {
     /** A new key's whole burst is admitted only if a leader can gather it from every agent. */
     public static final Plan PROBE = plan("probe", 1_800, 30).with("max_wait", "2s");
 
-    public static final List<Plan> ALL = List.of(SATURATED, EDITED, MOVING, PULSED, SLOW, PROBE);
+    /** New keys that are spent slowly and asked for ever after: nothing may bring back a spent token. */
+    public static final Plan QUOTA = leased(Plan.ofWindow("quota", "fixed_window", 20, windowThatDoesNotEndSoon()));
+
+    public static final Plan SLIDING = leased(Plan.ofWindow("sliding", "sliding_window", 6, Duration.ofSeconds(2)));
+
+    public static final List<Plan> ALL = List.of(SATURATED, EDITED, MOVING, PULSED, SLOW, PROBE, QUOTA, SLIDING);
 
     private Plans() {}
 
     private static Plan plan(String id, long perMinute, long burst) {
-        return new Plan(id, "tenant", perMinute, burst)
-                .with("lease_duration", LEASE.toSeconds() + "s")
-                .with("max_wait", "200ms");
+        return leased(new Plan(id, "tenant", perMinute, burst));
+    }
+
+    /** Windows are counted from 1970. Even a wall clock that is hours wrong must stay within this one. */
+    private static Duration windowThatDoesNotEndSoon() {
+        long today = TimeUnit.MILLISECONDS.toDays(System.currentTimeMillis());
+        return Duration.ofDays(LongStream.iterate(366, days -> days - 1)
+                .filter(days -> (today - 2) / days == (today + 2) / days)
+                .findFirst()
+                .orElseThrow());
+    }
+
+    private static Plan leased(Plan plan) {
+        return plan.with("lease_duration", LEASE.toSeconds() + "s").with("max_wait", "200ms");
     }
 }

@@ -40,8 +40,11 @@ final class Tenants {
             move(key, tick);
             pulse(key, tick);
         }
-        long slowKey = tick / TICKS_PER_SLOW_KEY + random.nextInt(LIVE_SLOW_KEYS);
-        send(anyRegion(), Plans.SLOW.ask("k" + slowKey, 1 + random.nextInt(2)));
+        long oldest = tick / TICKS_PER_SLOW_KEY;
+        send(anyRegion(), Plans.SLOW.ask("k" + (oldest + random.nextInt(LIVE_SLOW_KEYS)), 1 + random.nextInt(2)));
+        long quotaKey = random.nextLong(random.nextInt(4) == 0 ? 0 : oldest, oldest + 2 * LIVE_SLOW_KEYS);
+        send(anyRegion(), Plans.QUOTA.ask("k" + quotaKey, 1));
+        send(anyRegion(), Plans.SLIDING.ask("k0", 1));
     }
 
     void awaitAnswers() {
