@@ -1078,7 +1078,7 @@ components:
     Account:
       type: object
       additionalProperties: false
-      required: [policy_id, policy_version, template, reserve, region, key, key_digest, limit, leased, pool, leases]
+      required: [policy_id, policy_version, template, reserve, region, key, key_digest, limit, leased, pool, leases, usage]
       properties:
         policy_id: {type: string}
         policy_version: {type: integer}
@@ -1091,6 +1091,15 @@ components:
         leased: {$ref: "#/components/schemas/Share"}
         pool: {$ref: "#/components/schemas/Share"}
         leases: {type: array, items: {$ref: "#/components/schemas/Lease"}}
+        usage:
+          description: Of a window or a concurrency limit, in tokens. Null for a token bucket.
+          type: [object, "null"]
+          additionalProperties: false
+          required: [used, unreported, window_ends_at]
+          properties:
+            used: {type: integer, description: "What the ledger counts as spent, and what the agents have last reported."}
+            unreported: {type: integer, description: "Leased tokens of which no agent has said how many are spent."}
+            window_ends_at: {type: [string, "null"], description: "For a fixed window."}
     Share:
       type: object
       additionalProperties: false

@@ -51,6 +51,12 @@ final class SetupOptions {
             description = "partition:eu@60s+30s, kill-leader@90s or crash:eu@20s. May be repeated.")
     private List<String> faults = List.of();
 
+    @Option(
+            names = "--hold",
+            paramLabel = "DURATION",
+            description = "For how long each request holds its part of a concurrency limit; by default 1s.")
+    private Duration hold = Setup.USUAL_HOLD;
+
     Optional<String> sticky() {
         return Optional.ofNullable(sticky).map(Attributes::canonical);
     }
@@ -79,6 +85,7 @@ final class SetupOptions {
                 Objects.requireNonNullElse(roundTrip, ownRoundTrip.orElse(usual.roundTrip())),
                 seed,
                 sticky().orElse(null),
-                Stream.concat(ownFaults.stream(), given).toList());
+                Stream.concat(ownFaults.stream(), given).toList(),
+                hold);
     }
 }

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headgate.core.Inspector;
 import io.headgate.core.Ledger;
 import io.headgate.model.KeyDigest;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
+import io.headgate.model.policy.Window;
 import io.headgate.model.view.LedgerView;
 import io.headgate.simulator.cluster.SimulatedCluster;
 import io.headgate.simulator.run.Answer;
@@ -61,13 +63,7 @@ class AllocationTest {
     @ParameterizedTest
     @CsvSource({"450,1,1", "1500,1,1", "450,10,3", "1500,10,3"})
     void demandThatMovesEveryThirtySeconds(int perSecond, int agentsPerRegion, double mostWaited) {
-        Traffic traffic = scenario("""
-                duration: 10m
-                traffic:
-                  - {region: us, arrivals: poisson, repeat: 90s, rate: {0s: RATE, 30s: 0}}
-                  - {region: eu, arrivals: poisson, repeat: 90s, rate: {0s: 0, 30s: RATE, 60s: 0}}
-                  - {region: ap, arrivals: poisson, repeat: 90s, rate: {0s: 0, 60s: RATE}}
-                """.replace("RATE", perSecond + "/s"));
+        Traffic traffic = moving("10m", perSecond);
 
         meets(
                 "moving " + perSecond + "/s, " + 3 * agentsPerRegion + " holders",
@@ -150,6 +146,43 @@ class AllocationTest {
                 policy,
                 trace("llm-code.csv", policy, Map.of("time", "TIMESTAMP", "cost", "ContextTokens")),
                 Setup::usual);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"fixed,60,30", "sliding,60,30", "concurrency,60,4", "fixed,86400,100"})
+    void quotasOnTheWebLog(String algorithm, int seconds, int limit) throws IOException {
+        Policy policy = quota("ip", algorithm, seconds, limit);
+        Traffic traffic = trace("web-access.log", policy, Map.of());
+        meets(
+                algorithm + " " + seconds + " s, web log, sticky",
+                98,
+                100,
+                policy,
+                traffic,
+                seed -> held(seed).withSticky("ip"));
+        meets(algorithm + " " + seconds + " s, web log, random", 98, 100, policy, traffic, AllocationTest::held);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"fixed,60,300000", "sliding,60,300000", "concurrency,60,100000", "fixed,86400,10000000"})
+    void quotasOnTheLlmTrace(String algorithm, int seconds, int limit) throws IOException {
+        Policy policy = quota("global", algorithm, seconds, limit);
+        Traffic traffic = trace("llm-code.csv", policy, Map.of("time", "TIMESTAMP", "cost", "ContextTokens"));
+        meets(algorithm + " " + seconds + " s, LLM trace", 98, 100, policy, traffic, AllocationTest::held);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"fixed,1,500", "sliding,1,500", "concurrency,60,2500", "fixed,60,30000", "sliding,60,30000"})
+    void quotasWithDemandThatMoves(String algorithm, int seconds, int limit) {
+        for (int perSecond : new int[] {450, 1500}) {
+            meets(
+                    algorithm + " " + seconds + " s, moving " + perSecond + "/s",
+                    98,
+                    10,
+                    quota("global", algorithm, seconds, limit),
+                    moving("100s", perSecond),
+                    AllocationTest::held);
+        }
     }
 
     @ParameterizedTest
@@ -284,6 +317,30 @@ class AllocationTest {
 
     private static Policy policy(String scope, long tokens, Duration period, long burst) {
         return Policy.of("p", scope, new Rate(tokens, period), burst);
+    }
+
+    private static Policy quota(String scope, String algorithm, int seconds, long limit) {
+        Duration period = Duration.ofSeconds(seconds);
+        Algorithm.Quota quota = switch (algorithm) {
+            case "fixed" -> new Algorithm.FixedWindow(new Window.Every(period));
+            case "sliding" -> new Algorithm.SlidingWindow(period);
+            default -> new Algorithm.Concurrency(period);
+        };
+        return Policy.of("p", scope, quota, limit);
+    }
+
+    private static Setup held(long seed) {
+        return Setup.usual(seed).withHold(Duration.ofSeconds(5));
+    }
+
+    private static Traffic moving(String duration, int perSecond) {
+        return scenario("""
+                duration: DURATION
+                traffic:
+                  - {region: us, arrivals: poisson, repeat: 90s, rate: {0s: RATE, 30s: 0}}
+                  - {region: eu, arrivals: poisson, repeat: 90s, rate: {0s: 0, 30s: RATE, 60s: 0}}
+                  - {region: ap, arrivals: poisson, repeat: 90s, rate: {0s: 0, 60s: RATE}}
+                """.replace("DURATION", duration).replace("RATE", perSecond + "/s"));
     }
 
     private static Traffic scenario(String yaml) {

@@ -146,8 +146,8 @@ final class Planner {
             // Past the cap a key stays on its slice: say so, or its requests would wait in vain.
             advise(
                     holder.id,
-                    session -> session.advise(
-                            new Outlook(demand.account(), Share.NONE, Share.NONE, Comeback.NONE, OUTLOOK_VALID_NANOS)));
+                    session -> session.advise(new Outlook(
+                            demand.account(), Share.NONE, Share.NONE, Comeback.NONE, true, OUTLOOK_VALID_NANOS)));
         }
     }
 
@@ -364,7 +364,12 @@ final class Planner {
                 long validForNanos =
                         Math.max(LEAST_OUTLOOK_VALID_NANOS, Math.min(OUTLOOK_VALID_NANOS, prospect.newsInNanos()));
                 Outlook outlook = new Outlook(
-                        watch.id, prospect.spare(), prospect.elsewhere(), prospect.comeback(), validForNanos);
+                        watch.id,
+                        prospect.spare(),
+                        prospect.elsewhere(),
+                        prospect.comeback(),
+                        watch.hasWaiters(holderId),
+                        validForNanos);
                 advise(holderId, session -> session.advise(outlook));
             }
         });

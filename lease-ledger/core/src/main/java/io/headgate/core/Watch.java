@@ -119,6 +119,11 @@ final class Watch {
         return sighting != null && nowNanos - sighting.atNanos() < nanos;
     }
 
+    boolean hasWaiters(long holderId) {
+        Sighting sighting = sightings.get(holderId);
+        return sighting != null && sighting.demand().wantedMicros() > 0;
+    }
+
     void bookRound(long nowNanos) {
         roundsBookedToNanos = Math.max(roundsBookedToNanos, nowNanos) + ROUND_NANOS;
     }

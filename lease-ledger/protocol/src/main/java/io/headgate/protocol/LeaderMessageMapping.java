@@ -87,6 +87,7 @@ final class LeaderMessageMapping {
                 .setSpare(ValueMapping.toWire(outlook.spare()))
                 .setElsewhere(ValueMapping.toWire(outlook.elsewhere()))
                 .setComeback(ValueMapping.toWire(outlook.comeback()))
+                .setKnowsOfWaiters(outlook.knowsOfWaiters())
                 .setValidForNanos(outlook.validForNanos())
                 .build();
     }
@@ -97,6 +98,7 @@ final class LeaderMessageMapping {
                 ValueMapping.fromWire(outlook.getSpare()),
                 ValueMapping.fromWire(outlook.getElsewhere()),
                 ValueMapping.fromWire(outlook.getComeback()),
+                outlook.getKnowsOfWaiters(),
                 outlook.getValidForNanos());
     }
 }

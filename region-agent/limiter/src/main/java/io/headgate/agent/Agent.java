@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
@@ -75,6 +76,10 @@ public final class Agent {
         long nanos();
 
         long wallMillis();
+
+        default long wallNanos() {
+            return TimeUnit.MILLISECONDS.toNanos(wallMillis());
+        }
 
         long newNonce();
 
@@ -297,7 +302,7 @@ public final class Agent {
 
     private void apply(LeaderMessage.Update update) {
         checkForSuspend();
-        calendar.hear(update, host.wallMillis(), host.nanos());
+        calendar.hear(update, host.wallNanos(), host.nanos());
         boolean current = uplink.receive(update, holdings::apply, host.nanos());
         if (current) {
             decider.teller.leaderHeardAtNanos = host.nanos();

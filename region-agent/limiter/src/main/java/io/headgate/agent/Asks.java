@@ -142,7 +142,10 @@ final class Asks {
                 purse.hasAccount() ? demandOf(purse, false, () -> "", Units.MICROS_PER_TOKEN, now) : purse.demand();
         if (demand != null) {
             demand.urgent = true;
-            if (demand.reviewAtNanos - now > FREED_REPORT_NANOS || !demand.waiters.isEmpty()) {
+            if (now - demand.freedAtNanos >= FREED_REPORT_NANOS
+                    || demand.reviewAtNanos - now > FREED_REPORT_NANOS
+                    || !demand.waiters.isEmpty()) {
+                demand.freedAtNanos = now;
                 signal(demand);
             }
         }

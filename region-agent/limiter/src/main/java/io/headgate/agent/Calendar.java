@@ -2,7 +2,6 @@ package io.headgate.agent;
 
 import io.headgate.model.stream.Event;
 import io.headgate.model.stream.LeaderMessage;
-import java.util.concurrent.TimeUnit;
 
 /**
  * The cluster's calendar time, for fixed windows. It is this host's wall clock only as far as the leader's stamps bear
@@ -21,9 +20,9 @@ final class Calendar {
     }
 
     /** Call it before applying the update: a share that is full in one window may have been spent in the one before. */
-    void hear(LeaderMessage.Update update, long wallMillis, long nowNanos) {
+    void hear(LeaderMessage.Update update, long wallNanos, long nowNanos) {
         long stamp = update.calendarNanos();
-        long own = Math.min(TimeUnit.MILLISECONDS.toNanos(wallMillis), stamp + MOST_AHEAD_NANOS);
+        long own = Math.min(wallNanos, stamp + MOST_AHEAD_NANOS);
         long time = heard ? Math.max(stamp, at(nowNanos)) : stamp;
         for (Event event : update.events()) {
             if (event instanceof Event.Renewed renewed) {

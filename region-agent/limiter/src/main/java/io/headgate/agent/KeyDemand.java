@@ -53,6 +53,9 @@ final class KeyDemand {
 
     long debtAtNanos;
 
+    /** When tokens that came back early last caused a review. */
+    long freedAtNanos;
+
     /** Whether it is in the control thread's inbox. */
     boolean signalled;
 
@@ -98,6 +101,7 @@ final class KeyDemand {
         this.meter = new DemandMeter(
                 Math.max(LEAST_MEMORY_NANOS, Math.min(MOST_MEMORY_NANOS, MEMORY_REQUESTS * perRequestNanos)), nowNanos);
         this.admittedAtNanos = nowNanos;
+        this.freedAtNanos = nowNanos - Asks.FREED_REPORT_NANOS;
         this.refusedAtNanos = nowNanos - JUST_REFUSED_NANOS;
     }
 
@@ -165,6 +169,11 @@ final class KeyDemand {
         restRefill = newOutlook == null
                 ? Refill.NONE
                 : Refill.at(newOutlook.elsewhere().rate());
+    }
+
+    /** A quota's tokens can be freed at any moment, so its waiters are not refused by an outlook that crossed their ask. */
+    boolean predatesWaiters(Outlook news, long nowNanos) {
+        return busy.shard.spending != null && waitingMicros > 0 && !news.knowsOfWaiters() && !hasOutlook(nowNanos);
     }
 
     boolean hasOutlook(long nowNanos) {
@@ -243,6 +252,12 @@ final class KeyDemand {
             requests = Math.max(requests, DEBT_REQUESTS);
             cost = Units.MICROS_PER_TOKEN;
             wanted = Math.min(pace.burst(), Units.plus(wanted, debtMicros));
+        }
+        // The leader knows nothing of refunds that are kept here, and would look for the whole cost.
+        long credit = busy.lease == null || busy.lease.refunds == null ? 0 : busy.lease.refunds.creditMicros;
+        if (credit > 0 && wanted > credit) {
+            wanted -= credit;
+            cost = cost > credit ? cost - credit : Math.min(cost, wanted);
         }
         // Holds come back as fast as they are taken.
         long drain = busy.allowance.holds ? 0 : Math.max(0, rate - held.rate());

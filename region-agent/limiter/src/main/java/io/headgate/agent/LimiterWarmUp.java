@@ -48,7 +48,7 @@ final class LimiterWarmUp implements Agent.Host {
                 1 + joining.size(),
                 List.of(new Event.Forked(account, 2), new Event.Granted(account, 2, slice)),
                 List.of(new Recall(account, slice)),
-                List.of(new Outlook(account, slice, slice, Comeback.NONE, 1)));
+                List.of(new Outlook(account, slice, slice, Comeback.NONE, true, 1)));
         agent.leave();
     }
 

@@ -87,7 +87,7 @@ final class Reviews {
 
     void expect(Allowance allowance, Outlook outlook) {
         allowance.withBusyKey(outlook.account().key(), clock, (busy, now) -> {
-            if (busy.demand != null) {
+            if (busy.demand != null && !busy.demand.predatesWaiters(outlook, now)) {
                 busy.demand.expect(outlook, now);
                 if (!busy.demand.waiters.isEmpty()) {
                     asks.signal(busy.demand);
@@ -156,7 +156,7 @@ final class Reviews {
                 return;
             }
         }
-        if (changed && busy.allowance.holds) {
+        if (now - demand.freedAtNanos < Asks.FREED_REPORT_NANOS) {
             inNanos = Math.min(inNanos, Asks.FREED_REPORT_NANOS);
         }
         demand.reviewAtNanos = now + Math.max(1, inNanos);

@@ -1,5 +1,6 @@
 package io.headgate.cli.simulation;
 
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Policy;
 import io.headgate.policyfile.Durations;
 import io.headgate.policyfile.Rates;
@@ -91,15 +92,23 @@ public final class HtmlReport {
                 plot.key()
                         .map(key -> "Key " + key + " under " + key.policy().id() + ": " + Summary.limitOf(key.policy()))
                         .orElse("All requests"));
-        Duration period = policy.map(each -> each.sustainedRate().period()).orElse(Duration.ofSeconds(1));
+        Duration period = policy.map(each -> each.algorithm() instanceof Algorithm.Quota quota
+                        ? quota.period()
+                        : each.sustainedRate().period())
+                .orElse(Duration.ofSeconds(1));
         double seconds = period.toNanos() / 1e9;
-        double rate = policy.map(each -> each.sustainedRate().tokens()).orElse(0L);
+        double rate = policy.map(each -> each.algorithm() instanceof Algorithm.TokenBucket
+                        ? each.sustainedRate().tokens()
+                        : each.algorithm() instanceof Algorithm.Concurrency ? 0 : each.burstTokens())
+                .orElse(0L);
         String unit = ", tokens/" + Rates.formatPeriod(period);
         String averaged = unit + ", in steps of " + Durations.format(Duration.ofNanos(plot.stepNanos()));
         new Chart(result, plot, Plot.Series.DEMAND, seconds, rate).draw(page, "Demand" + averaged);
         new Chart(result, plot, Plot.Series.ADMITTED, seconds, rate).draw(page, "Admitted" + averaged);
         if (plot.hasShares()) {
-            new Chart(result, plot, Plot.Series.LEASED_RATE, seconds, rate).draw(page, "Shares of the rate" + unit);
+            if (policy.orElseThrow().algorithm() instanceof Algorithm.TokenBucket) {
+                new Chart(result, plot, Plot.Series.LEASED_RATE, seconds, rate).draw(page, "Shares of the rate" + unit);
+            }
             new Chart(
                             result,
                             plot,

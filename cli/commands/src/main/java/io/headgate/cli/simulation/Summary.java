@@ -2,7 +2,9 @@ package io.headgate.cli.simulation;
 
 import io.headgate.cli.output.Table;
 import io.headgate.cli.output.Text;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Policy;
+import io.headgate.policyfile.Algorithms;
 import io.headgate.policyfile.Durations;
 import io.headgate.policyfile.Rates;
 import io.headgate.simulator.run.Contender;
@@ -70,17 +72,19 @@ public final class Summary {
     }
 
     static String limitOf(Policy policy) {
-        return Rates.format(policy.sustainedRate()) + ", burst " + policy.burstTokens();
+        return policy.algorithm() instanceof Algorithm.Quota
+                ? Algorithms.inWords(policy)
+                : Rates.format(policy.sustainedRate()) + ", burst " + policy.burstTokens();
     }
 
     private String verdict() {
         double overshoot = result.score(Contender.HEADGATE).maxOvershoot();
         if (overshoot == 0) {
-            return "The ceiling held: in no interval did a key get more than burst + rate x time.";
+            return "The ceiling held: in no interval did a key get more than its limit allows.";
         }
         return result.boundHolds()
                 ? "A key got " + Figures.tokens(overshoot)
-                        + " tokens more than burst + rate x time, which its policy's on_disconnect allows."
+                        + " tokens more than its limit, which its policy's on_disconnect allows."
                 : result.policies().stream()
                         .filter(each -> !each.boundHolds())
                         .map(each -> each.policy().id())

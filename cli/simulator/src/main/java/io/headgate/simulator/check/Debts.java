@@ -9,7 +9,7 @@ import java.util.Arrays;
  * back. A cost fits if it leaves the debt within the burst. A debt is also the most by which the cost of any interval
  * that ends now passes R*t, so a debt above the burst is an overshoot of just that size. Exact, and not thread-safe.
  */
-public final class Debts {
+public final class Debts implements Books {
     private final long tokensPerPeriod;
     private final long periodNanos;
     private final long burst;
@@ -28,7 +28,7 @@ public final class Debts {
         this.state = new long[2 * buckets];
     }
 
-    /** Refills every bucket up to this time, which must not be earlier than the last. */
+    @Override
     public Debts at(long nanos) {
         if (nanos < nowNanos) {
             throw new IllegalArgumentException("the time " + nanos + " is before " + nowNanos);
@@ -40,11 +40,12 @@ public final class Debts {
         return this;
     }
 
+    @Override
     public boolean fits(int bucket, long cost) {
         return cost <= burst - state[2 * bucket];
     }
 
-    /** Spends the cost whether or not it fits. */
+    @Override
     public void charge(int bucket, long cost) {
         if (cost < 0) {
             throw new IllegalArgumentException("cannot charge " + cost);
@@ -52,14 +53,14 @@ public final class Debts {
         state[2 * bucket] = Math.addExact(state[2 * bucket], cost);
     }
 
-    /** The tokens by which the debt passes the burst, negative when there is room. The sign is exact. */
+    @Override
     public double overshoot(int bucket) {
         long whole = state[2 * bucket] - burst;
         long parts = state[2 * bucket + 1];
         return parts == 0 ? whole : whole - 1 + (double) (periodNanos - parts) / periodNanos;
     }
 
-    /** Whether every bucket is full, and so as good as new. */
+    @Override
     public boolean isClear() {
         for (int i = 0; i < state.length; i += 2) {
             if (state[i] != 0) {

@@ -33,7 +33,7 @@ public final class SimulatedAgent {
     private final List<Runnable> whilePaused = new ArrayList<>();
 
     private @Nullable Connection connection;
-    private long wallErrorMillis;
+    private long wallErrorNanos;
     private boolean paused;
     private boolean stopped;
 
@@ -86,7 +86,7 @@ public final class SimulatedAgent {
 
     /** Sets how far its wall clock is ahead. */
     public void setWallError(Duration error) {
-        wallErrorMillis = error.toMillis();
+        wallErrorNanos = error.toNanos();
     }
 
     public void partition() {
@@ -207,7 +207,12 @@ public final class SimulatedAgent {
 
         @Override
         public long wallMillis() {
-            return timeline.wallMillis() + wallErrorMillis;
+            return wallNanos() / 1_000_000;
+        }
+
+        @Override
+        public long wallNanos() {
+            return timeline.wallNanos() + wallErrorNanos;
         }
 
         @Override

@@ -149,7 +149,7 @@ public final class SimulatedCoordinators {
         if (proposer == null || inFlight != null) {
             return;
         }
-        proposer.setWallClock(timeline.wallMillis() + wallErrorMillis);
+        proposer.setWallClock(timeline.wallNanos() / 1_000_000 + wallErrorMillis);
         Entry entry = proposer.propose(clock.nanos());
         if (entry == null) {
             alarm.setIn(Math.max(1_000, proposer.nanosUntilDue(clock.nanos())));

@@ -15,19 +15,19 @@ public final class Timeline {
     private final PriorityQueue<Action> actions = new PriorityQueue<>();
     private long nowNanos;
     private long added;
-    private long originMillis;
+    private long originNanos;
 
     public long nowNanos() {
         return nowNanos;
     }
 
     /** True wall-clock time. It starts at the Unix epoch unless it is set. */
-    public long wallMillis() {
-        return originMillis + nowNanos / 1_000_000;
+    public long wallNanos() {
+        return originNanos + nowNanos;
     }
 
-    public void setWallMillis(long millis) {
-        originMillis = millis - nowNanos / 1_000_000;
+    public void setWallNanos(long nanos) {
+        originNanos = nanos - nowNanos;
     }
 
     public void at(long nanos, Runnable action) {

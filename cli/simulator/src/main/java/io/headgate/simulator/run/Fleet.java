@@ -4,6 +4,7 @@ import io.headgate.agent.Decision;
 import io.headgate.agent.Request;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.simulator.cluster.SimulatedAgent;
@@ -20,6 +21,9 @@ import java.util.function.Consumer;
 
 /** A running cluster with the policies applied, and the faults that can be done to it. */
 final class Fleet {
+    /** A decision needs an id to be released, but nothing reads the history. */
+    private static final int HISTORY_LINES = 16;
+
     private static final Duration TICK = Duration.ofMillis(100);
     private static final Duration LONGEST_START = Duration.ofMinutes(2);
 
@@ -32,9 +36,13 @@ final class Fleet {
     private final List<Site> sites = new ArrayList<>();
     private long leaderlessUntilNanos;
 
-    Fleet(List<Policy> policies, Setup setup) {
+    /** When it returns, the wall clocks of a cluster with fixed windows show {@code originNanos}. */
+    Fleet(List<Policy> policies, Setup setup, long originNanos) {
         this.setup = setup;
         this.cluster = new SimulatedCluster(setup.seed(), setup.roundTrip(), SimulatedCluster.USUAL_COMMIT);
+        if (policies.stream().anyMatch(policy -> policy.algorithm() instanceof Algorithm.Concurrency)) {
+            cluster.keepHistory(HISTORY_LINES);
+        }
         List<Outcome> outcome = new ArrayList<>();
         cluster.coordinators.submit(
                 new Move.ApplyPolicies(policies.stream()
@@ -49,6 +57,9 @@ final class Fleet {
         await(() -> sites.stream()
                 .flatMap(site -> site.agents.stream())
                 .allMatch(agent -> agent.agent().isReady()));
+        if (TrafficClock.needsCalendar(policies)) {
+            cluster.timeline.setWallNanos(originNanos - SETTLE.toNanos());
+        }
         cluster.timeline.runFor(SETTLE);
     }
 
@@ -59,8 +70,15 @@ final class Fleet {
             done.accept(new Decision());
             return;
         }
-        Call call = new Call(site, done);
-        site.agents.get(route.seat()).decide(request, call);
+        SimulatedAgent agent = site.agents.get(route.seat());
+        Call call = new Call(site, decision -> {
+            if (decision.holds()) {
+                cluster.timeline.after(
+                        setup.hold().toNanos(), () -> agent.agent().release(decision.id(), limitId -> {}));
+            }
+            done.accept(decision);
+        });
+        agent.decide(request, call);
         if (!call.answered) {
             site.waiting.add(call);
         }

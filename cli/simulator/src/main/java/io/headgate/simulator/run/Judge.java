@@ -37,9 +37,9 @@ final class Judge {
     private final long[] admittedCost = new long[CONTENDERS];
     private long totalCost;
 
-    Judge(List<Policy> policies, List<String> regions, KeyDigest digest) {
+    Judge(List<Policy> policies, Setup setup, long originNanos, KeyDigest digest) {
         this.policies = policies;
-        this.book = new KeyBook(policies, regions, digest);
+        this.book = new KeyBook(policies, setup, originNanos, digest);
         this.overshootByPolicy = new double[CONTENDERS][policies.size()];
         policies.forEach(policy -> countsByPolicy.add(new KeyState.Counts()));
     }

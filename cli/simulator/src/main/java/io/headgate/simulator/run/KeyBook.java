@@ -31,20 +31,22 @@ final class KeyBook {
 
     private final List<Policy> policies;
     private final List<PolicyMatcher> matchers;
-    private final int regions;
+    private final Setup setup;
+    private final long originNanos;
     private final int maxBusyKeys;
     private final Map<KeyState.Id, KeyState> states = new LinkedHashMap<>();
     private int forgetAbove = FORGET_ABOVE_KEYS;
     private boolean exact = true;
 
-    KeyBook(List<Policy> policies, List<String> regionNames, KeyDigest digest) {
+    KeyBook(List<Policy> policies, Setup setup, long originNanos, KeyDigest digest) {
         this.policies = policies;
-        this.matchers = regionNames.stream()
+        this.matchers = setup.regions().stream()
                 .map(region -> new PolicyMatcher(policies, region, digest))
                 .toList();
-        this.regions = regionNames.size();
+        this.setup = setup;
+        this.originNanos = originNanos;
         // Each region adds two buckets to a key.
-        this.maxBusyKeys = MAX_BUSY_KEYS / (1 + regions / 8);
+        this.maxBusyKeys = MAX_BUSY_KEYS / (1 + setup.regions().size() / 8);
     }
 
     /** The keys that a request is charged to at this agent, or null if it is blocked. */
@@ -67,7 +69,7 @@ final class KeyBook {
             };
             keys[i] = states.computeIfAbsent(
                     new KeyState.Id(matcher.policyIndex(i), matcher.key(i), holder),
-                    id -> new KeyState(id, new Key(policy, valuesOf(policy, arrival), holder), regions));
+                    id -> new KeyState(id, new Key(policy, valuesOf(policy, arrival), holder), setup, originNanos));
         }
         return keys;
     }

@@ -2,7 +2,7 @@ package io.headgate.simulator.run;
 
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.Policy;
-import io.headgate.simulator.check.Debts;
+import io.headgate.simulator.check.Books;
 import org.jspecify.annotations.Nullable;
 
 /** One key's buckets under every contender, and its counts. */
@@ -33,19 +33,17 @@ final class KeyState {
     private final int parts;
 
     /** The sum of each contender's admissions, then the static split's buckets, then the full copies. */
-    private final Debts debts;
+    private final Books books;
 
-    KeyState(Id id, Key key, int regions) {
+    KeyState(Id id, Key key, Setup setup, long originNanos) {
         Policy policy = key.policy();
         this.id = id;
         this.key = key;
 
-        this.parts = policy.enforcement() == Enforcement.GLOBAL ? regions : 1;
-        this.debts = new Debts(
-                policy.sustainedRate().tokens(),
-                policy.sustainedRate().period(),
-                policy.burstTokens(),
-                FIRST_PART + 2 * parts);
+        this.parts =
+                policy.enforcement() == Enforcement.GLOBAL ? setup.regions().size() : 1;
+        this.books = Books.of(
+                policy, FIRST_PART + 2 * parts, originNanos, setup.hold().toNanos());
     }
 
     /** Made only when asked for, since a run with no plots has no use for them. */
@@ -58,22 +56,22 @@ final class KeyState {
 
     /** Not for Headgate, whose agents decide for themselves. */
     boolean fits(Contender contender, int region, long nanos, long cost) {
-        return debts.at(nanos).fits(bucket(contender, region), weighted(contender, cost));
+        return books.at(nanos).fits(bucket(contender, region), weighted(contender, cost));
     }
 
     /** Records an admission, and returns the overshoot of the worst interval that ends with it. */
     double admit(Contender contender, int region, long nanos, long cost) {
-        debts.at(nanos).charge(contender.ordinal(), cost);
+        books.at(nanos).charge(contender.ordinal(), cost);
         int bucket = bucket(contender, region);
         if (bucket != contender.ordinal()) {
-            debts.charge(bucket, weighted(contender, cost));
+            books.charge(bucket, weighted(contender, cost));
         }
-        return debts.overshoot(contender.ordinal());
+        return books.overshoot(contender.ordinal());
     }
 
     /** Whether a new state would make the same decisions. */
     boolean isIdle(long nanos) {
-        return undecided == 0 && debts.at(nanos).isClear();
+        return undecided == 0 && books.at(nanos).isClear();
     }
 
     private int bucket(Contender contender, int region) {

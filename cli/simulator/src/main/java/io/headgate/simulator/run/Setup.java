@@ -1,5 +1,6 @@
 package io.headgate.simulator.run;
 
+import io.headgate.model.policy.Window;
 import io.headgate.simulator.cluster.SimulatedCluster;
 import io.headgate.simulator.traffic.InputException;
 import io.headgate.simulator.traffic.Regions;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The cluster to simulate, and what happens to it. The constructor throws {@link InputException}.
  *
  * @param sticky the attribute whose value fixes the region of a request that names none, or null to draw each afresh
+ * @param hold for how long each request holds its part of a concurrency limit
  */
 public record Setup(
         List<String> regions,
@@ -20,8 +22,9 @@ public record Setup(
         Duration roundTrip,
         long seed,
         @Nullable String sticky,
-        List<Fault> faults) {
-
+        List<Fault> faults,
+        Duration hold) {
+    public static final Duration USUAL_HOLD = Duration.ofSeconds(1);
     public static final int MAX_AGENTS = 1_000;
     public static final int MAX_FAULTS = 1_000;
     public static final Duration MAX_ROUND_TRIP = Duration.ofSeconds(2);
@@ -36,6 +39,9 @@ public record Setup(
         require(
                 !roundTrip.isNegative() && roundTrip.compareTo(MAX_ROUND_TRIP) <= 0,
                 "the round trip must be at most " + MAX_ROUND_TRIP.toSeconds() + "s");
+        require(
+                !hold.isNegative() && !hold.isZero() && hold.compareTo(Window.MAX_LENGTH) <= 0,
+                "the hold must be above zero, and at most 366d");
         require(faults.size() <= MAX_FAULTS, "there may be at most " + MAX_FAULTS + " faults");
         for (Fault fault : faults) {
             if (!fault.region().isEmpty()) {
@@ -46,19 +52,23 @@ public record Setup(
 
     /** Three regions with an agent each, the usual round trip, and no faults. */
     public static Setup usual(long seed) {
-        return new Setup(Regions.USUAL, 1, SimulatedCluster.USUAL_ROUND_TRIP, seed, null, List.of());
+        return new Setup(Regions.USUAL, 1, SimulatedCluster.USUAL_ROUND_TRIP, seed, null, List.of(), USUAL_HOLD);
     }
 
     public Setup withAgentsPerRegion(int agents) {
-        return new Setup(regions, agents, roundTrip, seed, sticky, faults);
+        return new Setup(regions, agents, roundTrip, seed, sticky, faults, hold);
     }
 
     public Setup withSticky(String attribute) {
-        return new Setup(regions, agentsPerRegion, roundTrip, seed, attribute, faults);
+        return new Setup(regions, agentsPerRegion, roundTrip, seed, attribute, faults, hold);
     }
 
     public Setup withFaults(List<Fault> newFaults) {
-        return new Setup(regions, agentsPerRegion, roundTrip, seed, sticky, newFaults);
+        return new Setup(regions, agentsPerRegion, roundTrip, seed, sticky, newFaults, hold);
+    }
+
+    public Setup withHold(Duration newHold) {
+        return new Setup(regions, agentsPerRegion, roundTrip, seed, sticky, faults, newHold);
     }
 
     void checkServes(Traffic traffic) {

@@ -40,7 +40,7 @@ public final class Simulation {
         this.policies = List.copyOf(policies);
         this.traffic = traffic;
         this.setup = setup;
-        this.fleet = new Fleet(this.policies, setup);
+        this.fleet = new Fleet(this.policies, setup, traffic.originNanos());
         this.clock = new TrafficClock(fleet.cluster.timeline, this.policies);
         this.router = new Router(setup);
         this.judge = newJudge();
@@ -112,7 +112,8 @@ public final class Simulation {
     private Judge newJudge() {
         return new Judge(
                 policies,
-                setup.regions(),
+                setup,
+                traffic.originNanos(),
                 fleet.cluster.coordinators.ledger().digest().orElseThrow());
     }
 

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -85,6 +86,12 @@ public final class Trace implements Traffic, AutoCloseable {
     @Override
     public long spanNanos() {
         return lastNanos - firstNanos;
+    }
+
+    /** Times before 1971 are taken to be counted from the start of the recording. */
+    @Override
+    public long originNanos() {
+        return firstNanos < Duration.ofDays(365).toNanos() ? UNDATED_ORIGIN_NANOS + firstNanos : firstNanos;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.headgate.simulator.traffic;
 
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -8,11 +9,19 @@ import java.util.stream.Stream;
 
 /** A source of requests that can be played any number of times. */
 public interface Traffic {
+    /** Where traffic with no dates starts: 10,080 days after the Unix epoch, at which any usual window begins. */
+    long UNDATED_ORIGIN_NANOS = Duration.ofDays(10_080).toNanos();
+
     /** In order of time, and the same for the same seed. A new iterator ends the use of the last one. */
     Iterator<Arrival> arrivals(long seed);
 
     /** No request arrives later than this. */
     long spanNanos();
+
+    /** The calendar time of time zero, since the Unix epoch. Fixed windows go by it. */
+    default long originNanos() {
+        return UNDATED_ORIGIN_NANOS;
+    }
 
     /** The regions that its requests name. */
     List<String> regions();

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class PlantedBugsTest {
     private static final String AGENT = "../../region-agent/limiter/src/main/java/io/headgate/agent/";
     private static final String CORE = "../../lease-ledger/core/src/main/java/io/headgate/core/";
-    private static final int SEEDS = 10_000;
+    private static final int SEEDS = Integer.getInteger("planted.seeds", 10_000);
 
     private enum Bug {
         REFILL_ON_RENEWAL(AGENT + "Holdings.java", "validity.renewed(renewed.sentAtNanos());", """
@@ -54,13 +54,31 @@ class PlantedBugsTest {
                 AGENT + "Fallback.java",
                 "bucket.add(share, nowNanos)",
                 "bucket.add(Share.ofTokens(share.burst()), nowNanos)"),
-        RESERVE_REARMED_BY_A_FORK(AGENT + "Reserve.java", "table.fullAt(index, ", "Math.min(Long.MAX_VALUE, ");
+        RESERVE_REARMED_BY_A_FORK(AGENT + "Reserve.java", "table.fullAt(index, ", "Math.min(Long.MAX_VALUE, "),
+        WHOLE_REFUND_AFTER_THE_BUCKET_HAS_FILLED(
+                Trial.Kind.SETTLED_TOKEN_BUCKET, AGENT + "Purse.java", "Math.min(micros, lack)", "micros"),
+        TOKENS_OF_THE_NEXT_WINDOW_SPENT_IN_THIS(
+                Trial.Kind.FIXED_WINDOW,
+                CORE + "QuotaPool.java",
+                "add(cut.tokens(), fixed.window().startNanos(cutAtNanos));",
+                ""),
+        CRASH_GIVES_QUOTA_BACK(Trial.Kind.LONG_QUOTA, CORE + "Account.java", "pool.forfeit(lease.burst(), now);", ""),
+        SPENT_BURST_RETURNED_FULL(
+                Trial.Kind.SLIDING_WINDOW, CORE + "QuotaPool.java", "forfeit(cut.emptyBurst(), now);", ""),
+        RELEASE_FREES_ANOTHER_HOLD(
+                Trial.Kind.CONCURRENCY, AGENT + "DebitLog.java", "timeAt(low) - spentAtNanos >= slotNanos", "false");
 
+        final Trial.Kind kind;
         final String file;
         final String right;
         final String wrong;
 
         Bug(String file, String right, String wrong) {
+            this(Trial.Kind.TOKEN_BUCKET, file, right, wrong);
+        }
+
+        Bug(Trial.Kind kind, String file, String right, String wrong) {
+            this.kind = kind;
             this.file = file;
             this.right = right;
             this.wrong = wrong;
@@ -94,8 +112,8 @@ class PlantedBugsTest {
         }
         try (URLClassLoader copy = new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             Object overshoot = copy.loadClass(Trial.class.getName())
-                    .getMethod("firstOvershoot", int.class)
-                    .invoke(null, SEEDS);
+                    .getMethod("firstOvershoot", String.class, int.class)
+                    .invoke(null, bug.kind.name(), SEEDS);
             System.out.println(bug + ": " + overshoot);
             assertThat(overshoot).isNotNull();
         }

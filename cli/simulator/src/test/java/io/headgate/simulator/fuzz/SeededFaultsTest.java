@@ -7,19 +7,22 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The production code under random faults. {@code -Dseeds} and {@code -Dfirst.seed} choose a longer run, or one seed. */
 class SeededFaultsTest {
     private static final long FIRST_SEED = Long.getLong("first.seed", 0);
-    private static final long SEEDS = Long.getLong("seeds", 500);
+    private static final long SEEDS = Long.getLong("seeds", 150);
 
-    @Test
-    void noSeedOvershootsOrStrandsCapacity() {
+    @ParameterizedTest
+    @EnumSource
+    void noSeedOvershootsOrStrandsCapacity(Trial.Kind kind) {
         Map<Long, String> faults = new ConcurrentSkipListMap<>();
         LongAdder admissions = new LongAdder();
         LongAdder emergencyAdmissions = new LongAdder();
         LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS).parallel().forEach(seed -> {
-            Trial.Result result = Trial.run(seed);
+            Trial.Result result = Trial.run(kind, seed);
             admissions.add(result.admissions());
             emergencyAdmissions.add(result.emergencyAdmissions());
             if (result.fault() != null) {
@@ -27,8 +30,8 @@ class SeededFaultsTest {
             }
         });
         System.out.printf(
-                "%d seeds from %d: %d faults, %d admissions, %d of them from a reserve%n",
-                SEEDS, FIRST_SEED, faults.size(), admissions.sum(), emergencyAdmissions.sum());
+                "%s, %d seeds from %d: %d faults, %d admissions, %d of them from a reserve%n",
+                kind, SEEDS, FIRST_SEED, faults.size(), admissions.sum(), emergencyAdmissions.sum());
 
         assertThat(faults).as("faults by seed").isEmpty();
         assertThat(admissions.sum()).isGreaterThan(SEEDS);
@@ -36,8 +39,8 @@ class SeededFaultsTest {
 
     @Test
     void seedReplaysExactly() {
-        for (long seed = 0; seed < 10; seed++) {
-            assertThat(Trial.run(seed)).isEqualTo(Trial.run(seed)).isNotEqualTo(Trial.run(seed + 10));
+        for (Trial.Kind kind : Trial.Kind.values()) {
+            assertThat(Trial.run(kind, 1)).isEqualTo(Trial.run(kind, 1)).isNotEqualTo(Trial.run(kind, 2));
         }
     }
 }

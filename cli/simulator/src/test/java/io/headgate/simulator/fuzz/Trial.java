@@ -4,16 +4,19 @@ import com.google.common.base.Throwables;
 import io.headgate.agent.Decision;
 import io.headgate.agent.Reason;
 import io.headgate.agent.Request;
+import io.headgate.agent.Settlement;
 import io.headgate.core.Inspector;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.policy.Action;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Enforcement;
 import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.PolicyVersion;
 import io.headgate.model.policy.Rate;
 import io.headgate.model.policy.Rollout;
+import io.headgate.model.policy.Window;
 import io.headgate.model.view.AgentView;
 import io.headgate.model.view.LedgerView;
 import io.headgate.simulator.cluster.SimulatedAgent;
@@ -34,6 +37,17 @@ public final class Trial {
 
     private static final int MOST_SECONDS_TO_COME_HOME = 150;
 
+    /** What a trial puts to the test. */
+    enum Kind {
+        TOKEN_BUCKET,
+        SETTLED_TOKEN_BUCKET,
+        FIXED_WINDOW,
+        /** It outlasts the trial, so nothing that is spent may ever come back. */
+        LONG_QUOTA,
+        SLIDING_WINDOW,
+        CONCURRENCY
+    }
+
     /**
      * What came of a seed.
      *
@@ -52,31 +66,46 @@ public final class Trial {
     private final Enforcement enforcement;
     private final int maxTrackedKeys;
     private final Referee referee;
+    private final Kind kind;
+    private final Algorithm algorithm;
+    private final List<Runnable> history = new ArrayList<>();
     private boolean deleted;
     private String fault;
     private long admissions;
     private long emergencyAdmissions;
     private long fingerprint;
 
-    private Trial(long seed) {
+    private Trial(Kind kind, long seed) {
+        this.kind = kind;
         random = new SplittableRandom(seed);
         roundTripNanos = random.nextLong(2_000_000, 200_000_000);
         Duration commit = Duration.ofMillis(random.nextInt(1, 60));
         cluster = new SimulatedCluster(random.nextLong(), Duration.ofNanos(roundTripNanos), commit);
         enforcement = random.nextInt(6) == 0 ? Enforcement.REGIONAL : Enforcement.GLOBAL;
         maxTrackedKeys = random.nextInt(3) == 0 ? random.nextInt(1, 4) : 512;
+        algorithm = switch (kind) {
+            case TOKEN_BUCKET, SETTLED_TOKEN_BUCKET -> Algorithm.TOKEN_BUCKET;
+            case FIXED_WINDOW -> new Algorithm.FixedWindow(new Window.Every(Duration.ofSeconds(random.nextInt(3, 9))));
+            case LONG_QUOTA ->
+                new Algorithm.FixedWindow(new Window.Every(Duration.ofMinutes(random.nextBoolean() ? 2 : 1_440)));
+            case SLIDING_WINDOW -> new Algorithm.SlidingWindow(Duration.ofMillis(random.nextInt(1_000, 9_000)));
+            case CONCURRENCY -> new Algorithm.Concurrency(Duration.ofMillis(random.nextInt(1_000, 9_000)));
+        };
+        cluster.keepHistory(kind == Kind.TOKEN_BUCKET ? 0 : 256);
         policy = randomPolicy(null);
-        referee = new Referee(policy, commit, REGIONS, keys);
+        referee = algorithm instanceof Algorithm.Quota
+                ? new QuotaReferee(policy)
+                : new BucketReferee(policy, commit, REGIONS, keys);
     }
 
-    static Result run(long seed) {
-        return new Trial(seed).run();
+    static Result run(Kind kind, long seed) {
+        return new Trial(kind, seed).run();
     }
 
     /** The first overshoot in so many seeds, or null. A copy with a planted bug may fail in other ways first. */
-    public static String firstOvershoot(int seeds) {
+    public static String firstOvershoot(String kind, int seeds) {
         for (int seed = 0; seed < seeds; seed++) {
-            String fault = run(seed).fault();
+            String fault = run(Kind.valueOf(kind), seed).fault();
             if (fault != null && fault.startsWith("overshoot")) {
                 return "seed " + seed + ": " + fault;
             }
@@ -97,6 +126,7 @@ public final class Trial {
         if (random.nextInt(3) == 0) {
             apply(Policy.of(policy.id(), "tenant", Action.BLOCK).toBuilder()
                     .enforcement(enforcement)
+                    .algorithm(algorithm)
                     .build());
         } else {
             cluster.coordinators.submit(new Move.DeletePolicy(policy.id()), outcome -> {});
@@ -111,8 +141,37 @@ public final class Trial {
             admissions++;
             emergencyAdmissions += reason == Reason.EMERGENCY ? 1 : 0;
             fingerprint = 31 * fingerprint + Objects.hash(key, agent.region(), cost, now);
-            referee.admitted(key, agent.region(), cost, reason, now).ifPresent(this::fail);
+            Admitted admission = new Admitted(key, agent.region(), cost, decision, now);
+            history.add(() -> referee.admitted(admission).ifPresent(this::fail));
+            if (decision.id() != 0 && random.nextInt(3) > 0) {
+                long id = decision.id();
+                cluster.timeline.after(
+                        random.nextLong(random.nextBoolean() ? 300_000_000 : 4_000_000_000L),
+                        () -> finish(agent, id, admission));
+            }
         }
+    }
+
+    /** Debt is paid out of the allowance, so the bound is on the lower of the two costs. */
+    private void finish(SimulatedAgent agent, long decisionId, Admitted admission) {
+        if (!agent.isRunning()) {
+            return;
+        } else if (kind == Kind.CONCURRENCY) {
+            agent.agent().release(decisionId, limitId -> {});
+            admission.releasedAtNanos = cluster.timeline.nowNanos();
+            return;
+        }
+        long cost = random.nextInt(8) == 0
+                ? admission.cost + 1 + random.nextLong(Math.min(3, admission.cost))
+                : random.nextLong(admission.cost);
+        if (agent.agent().settle(decisionId, cost, limitId -> {}) == Settlement.DONE && admission.reason == Reason.OK) {
+            admission.cost = Math.min(admission.cost, cost);
+        }
+    }
+
+    private void judge() {
+        history.forEach(Runnable::run);
+        history.clear();
     }
 
     private Result run() {
@@ -131,11 +190,14 @@ public final class Trial {
             cluster.timeline.runFor(FAULTS_FOR);
             client.stop();
             nemesis.stop();
+            cluster.timeline.runFor(LONGEST_FAULT.plusSeconds(2));
+            judge();
             checkLedger();
             if (fault == null) {
                 checkThatCapacityComesHome();
             }
         } catch (RuntimeException e) {
+            judge();
             fail(Throwables.getStackTraceAsString(e));
         }
         return new Result(fault, admissions, emergencyAdmissions, fingerprint);
@@ -145,15 +207,17 @@ public final class Trial {
         if (outcome instanceof Outcome.Refused) {
             return;
         }
+        long now = cluster.timeline.nowNanos();
         if (move instanceof Move.ApplyPolicies apply) {
             Policy next = apply.policies().get(0).policy();
             if (next.action().hasLimit()) {
                 policy = next;
-                referee.changed(policy, deleted, cluster.timeline.nowNanos());
+                boolean anew = deleted;
+                history.add(() -> referee.changed(next, anew, now));
             }
             deleted = !next.action().hasLimit();
         } else if (move instanceof Move.Join join) {
-            referee.joined(join.region(), cluster.timeline.nowNanos());
+            history.add(() -> referee.joined(join.region(), now));
         } else if (move instanceof Move.DeletePolicy) {
             deleted = true;
         } else if (!(move instanceof Move.Renew)) {
@@ -162,7 +226,13 @@ public final class Trial {
     }
 
     private void checkThatCapacityComesHome() {
-        cluster.timeline.runFor(LONGEST_FAULT.plusSeconds(2));
+        if (kind == Kind.LONG_QUOTA) {
+            // Straight to a later window, once the last lease has expired in this one.
+            cluster.timeline.runFor(Duration.ofSeconds(10));
+            cluster.coordinators.setWallError(Duration.ofDays(1));
+            cluster.coordinators.killLeader(Duration.ZERO);
+            cluster.timeline.runFor(Duration.ofSeconds(1));
+        }
         apply(policy.toBuilder().rollout(Rollout.EVERYWHERE).build());
         cluster.timeline.runFor(Duration.ofSeconds(1));
         for (int seconds = 0; !isHome(); seconds++) {
@@ -172,10 +242,7 @@ public final class Trial {
             }
             cluster.timeline.runFor(Duration.ofSeconds(1));
         }
-        cluster.timeline.runFor(Referee.PERIOD
-                .multipliedBy(policy.burstTokens())
-                .dividedBy(policy.sustainedRate().tokens())
-                .plusSeconds(1));
+        cluster.timeline.runFor(timeToFill().plusSeconds(1));
         long burst = policy.burstTokens();
         String key = keys.get(random.nextInt(keys.size()));
         SimulatedAgent agent = agents.get(random.nextInt(agents.size()));
@@ -188,7 +255,19 @@ public final class Trial {
         if (answers.stream().noneMatch(answer -> answer.reason() == Reason.OK)) {
             fail("the whole burst of " + key + " was refused after healing: " + answers);
         }
+        if (kind != Kind.LONG_QUOTA) {
+            judge();
+        }
         checkLedger();
+    }
+
+    private Duration timeToFill() {
+        if (algorithm instanceof Algorithm.Quota quota) {
+            return kind == Kind.LONG_QUOTA ? Duration.ZERO : quota.period();
+        }
+        return BucketReferee.PERIOD
+                .multipliedBy(policy.burstTokens())
+                .dividedBy(policy.sustainedRate().tokens());
     }
 
     /** No key has an account, every agent is ready, and only running agents hold anything. */
@@ -230,7 +309,10 @@ public final class Trial {
     private Policy randomPolicy(OnDisconnect mode) {
         long burst = 1 + random.nextLong(List.of(4, 30, 1_000).get(random.nextInt(3)));
         long rate = burst * random.nextInt(1, 12);
-        return Policy.of("p", "tenant", new Rate(rate, Referee.PERIOD), burst).toBuilder()
+        Policy plain = algorithm instanceof Algorithm.Quota quota
+                ? Policy.of("p", "tenant", quota, burst)
+                : Policy.of("p", "tenant", new Rate(rate, BucketReferee.PERIOD), burst);
+        return plain.toBuilder()
                 .leaseDuration(Duration.ofMillis(random.nextInt(1_000, 4_000)))
                 .maxWait(Duration.ofSeconds(2))
                 .onDisconnect(mode == null ? randomMode(burst) : mode)
@@ -246,8 +328,10 @@ public final class Trial {
         Duration window = Duration.ofSeconds(random.nextInt(1, 12));
         return switch (random.nextInt(7)) {
             case 0, 1, 2 ->
-                new OnDisconnect.Emergency(
-                        1 + random.nextLong(burst * List.of(1, 3, 30).get(random.nextInt(3))), window);
+                algorithm instanceof Algorithm.Quota
+                        ? OnDisconnect.DENY
+                        : new OnDisconnect.Emergency(
+                                1 + random.nextLong(burst * List.of(1, 3, 30).get(random.nextInt(3))), window);
             case 3 -> new OnDisconnect.Local(new Rate(5, Duration.ofSeconds(1)), 5, window);
             default -> OnDisconnect.DENY;
         };

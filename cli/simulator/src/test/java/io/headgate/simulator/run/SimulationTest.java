@@ -255,7 +255,7 @@ class SimulationTest {
 
     @Test
     void idleKeysAreForgottenButRefusedOnesKeepTheirCounts() {
-        Judge judge = new Judge(List.of(API), Regions.USUAL, new KeyDigest(1, 2));
+        Judge judge = new Judge(List.of(API), Setup.usual(1), 0, new KeyDigest(1, 2));
         Route route = new Route(0, 0, "us", "us-1");
         for (int i = 0; i < 2.5 * KeyBook.FORGET_ABOVE_KEYS; i++) {
             Arrival arrival = new Arrival(i, i * SECOND / 100, null, i == 0 ? 61 : 1, Map.of("tenant", "t" + i));
@@ -305,7 +305,7 @@ class SimulationTest {
     private Result.PolicyResult overshot(Policy policy, Setup setup, long tokens) {
         run(steady("us", 1, 0), setup, API);
         Decision admitted = answers.get(0).decision();
-        Judge judge = new Judge(List.of(policy), Regions.USUAL, new KeyDigest(1, 2));
+        Judge judge = new Judge(List.of(policy), Setup.usual(1), 0, new KeyDigest(1, 2));
         Arrival arrival = new Arrival(0, 0, null, policy.burstTokens() + tokens, ACME);
         judge.close(judge.open(arrival, arrival.fill(new Request()), new Route(0, 0, "us", "us-1")), admitted, 0);
         return judge.policyResults(setup, 2).get(0);
