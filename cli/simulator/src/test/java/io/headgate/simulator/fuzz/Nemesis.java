@@ -39,6 +39,7 @@ final class Nemesis {
                 agent -> replace(agent, agent::shutDown),
                 agent -> join(),
                 agent -> agent.setDrift(drift()),
+                agent -> agent.setWallError(aWhile().minus(aWhile())),
                 agent -> trial.cluster.coordinators.setDrift(drift()),
                 agent -> trial.changePolicy(),
                 agent -> trial.deleteAndRecreatePolicy());

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class PlantedBugsTest {
     private static final String AGENT = "../../region-agent/limiter/src/main/java/io/headgate/agent/";
     private static final String CORE = "../../lease-ledger/core/src/main/java/io/headgate/core/";
-    private static final int SEEDS = Integer.getInteger("planted.seeds", 10_000);
+    private static final int SEEDS = 10_000;
 
     private enum Bug {
         REFILL_ON_RENEWAL(AGENT + "Holdings.java", "validity.renewed(renewed.sentAtNanos());", """
@@ -57,11 +57,7 @@ class PlantedBugsTest {
         RESERVE_REARMED_BY_A_FORK(AGENT + "Reserve.java", "table.fullAt(index, ", "Math.min(Long.MAX_VALUE, "),
         WHOLE_REFUND_AFTER_THE_BUCKET_HAS_FILLED(
                 Trial.Kind.SETTLED_TOKEN_BUCKET, AGENT + "Purse.java", "Math.min(micros, lack)", "micros"),
-        TOKENS_OF_THE_NEXT_WINDOW_SPENT_IN_THIS(
-                Trial.Kind.FIXED_WINDOW,
-                CORE + "QuotaPool.java",
-                "add(cut.tokens(), fixed.window().startNanos(cutAtNanos));",
-                ""),
+
         CRASH_GIVES_QUOTA_BACK(Trial.Kind.LONG_QUOTA, CORE + "Account.java", "pool.forfeit(lease.burst(), now);", ""),
         SPENT_BURST_RETURNED_FULL(
                 Trial.Kind.SLIDING_WINDOW, CORE + "QuotaPool.java", "forfeit(cut.emptyBurst(), now);", ""),

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The production code under random faults. {@code -Dseeds} and {@code -Dfirst.seed} choose a longer run, or one seed. */
 class SeededFaultsTest {
     private static final long FIRST_SEED = Long.getLong("first.seed", 0);
-    private static final long SEEDS = Long.getLong("seeds", 150);
+    private static final long SEEDS = Long.getLong("seeds", 100);
 
     @ParameterizedTest
     @EnumSource

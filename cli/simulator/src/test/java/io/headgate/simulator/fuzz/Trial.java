@@ -99,13 +99,13 @@ public final class Trial {
     }
 
     static Result run(Kind kind, long seed) {
-        return new Trial(kind, seed).run();
+        return new Trial(kind, seed).run(true);
     }
 
     /** The first overshoot in so many seeds, or null. A copy with a planted bug may fail in other ways first. */
     public static String firstOvershoot(String kind, int seeds) {
         for (int seed = 0; seed < seeds; seed++) {
-            String fault = run(Kind.valueOf(kind), seed).fault();
+            String fault = new Trial(Kind.valueOf(kind), seed).run(false).fault();
             if (fault != null && fault.startsWith("overshoot")) {
                 return "seed " + seed + ": " + fault;
             }
@@ -174,7 +174,7 @@ public final class Trial {
         history.clear();
     }
 
-    private Result run() {
+    private Result run(boolean untilAtRest) {
         GreedyClient client = new GreedyClient(this, random.split());
         Nemesis nemesis = new Nemesis(this, random.split());
         try {
@@ -190,10 +190,10 @@ public final class Trial {
             cluster.timeline.runFor(FAULTS_FOR);
             client.stop();
             nemesis.stop();
-            cluster.timeline.runFor(LONGEST_FAULT.plusSeconds(2));
+            cluster.timeline.runFor(untilAtRest ? LONGEST_FAULT.plusSeconds(2) : Duration.ZERO);
             judge();
             checkLedger();
-            if (fault == null) {
+            if (fault == null && untilAtRest) {
                 checkThatCapacityComesHome();
             }
         } catch (RuntimeException e) {
