@@ -6,6 +6,8 @@ import io.headgate.model.policy.Policy;
 /** Several exact, central limiters under one limit and one clock. Each is numbered, and starts unused. Not thread-safe. */
 public interface Books {
     /**
+     * Limiters under the policy.
+     *
      * @param originNanos the calendar time at time zero
      * @param heldNanos for how long a request holds its part of a concurrency limit, unless that times out first
      */

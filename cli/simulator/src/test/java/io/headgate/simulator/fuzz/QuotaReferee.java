@@ -54,7 +54,7 @@ final class QuotaReferee implements Referee {
                 .reduce(policy.burstTokens(), Math::max);
         return used <= limit || admission.cost == 0
                 ? Optional.empty()
-                : Optional.of(admission.overshotBy(used - limit));
+                : Optional.of(admission.overshotBy((double) used - limit));
     }
 
     private boolean countsWith(Admitted older, Admitted newest) {
