@@ -33,10 +33,17 @@ class SoakTest {
     private static final int TICKS_PER_SECOND = 20;
     private static final int LIGHT_KEYS_PER_TICK = 10;
 
-    /** The last third's peak may be this much above the middle third's: 5%, and 2 MiB for the small figures. */
-    private static final double MAX_GROWTH = 1.05;
+    private static final int SAMPLES_PER_MINUTE = 3;
 
-    private static final double NOISE_MIB = 2;
+    /** Key churn alone would take longer than the soak to fill and purge the log once. With these it takes five minutes. */
+    private static final Map<String, Object> UPLOAD_EACH_SECOND =
+            Plan.ofSize(100_000).policy();
+
+    /** A purge frees whole log files of 8 MiB, so the disk's peaks differ by that much. */
+    private static final List<Measure> MEASURES = List.of(
+            new Measure("heap", Footprint::heap, 3),
+            new Measure("outside the heap", Footprint::outsideHeap, 8),
+            new Measure("disk", Footprint::disk, 8));
 
     /** One request for each key, which an agent remembers for ten seconds, until it has refilled. */
     private static final Plan LIGHT = new Plan("light", "user", 6, 60);
@@ -51,21 +58,30 @@ class SoakTest {
     private final AtomicLong keys = new AtomicLong();
     private final Map<String, AtomicLong> admitted = Map.of(LIGHT.id(), new AtomicLong(), HEAVY.id(), new AtomicLong());
 
-    record Sample(int minute, String server, Footprint mib) {}
+    record Sample(int number, String server, Footprint mib) {}
+
+    /** The last third's peak may be {@code noiseMib} above the middle third's. */
+    private record Measure(String name, ToDoubleFunction<Footprint> mib, double noiseMib) {}
 
     @Test
     void heapNativeMemoryAndDiskLevelOffUnderKeyChurn() throws Exception {
         List<Sample> samples = new ArrayList<>();
-        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+        ScheduledExecutorService timer = Executors.newScheduledThreadPool(2);
         try {
             Future<?> churn =
                     timer.scheduleAtFixedRate(this::sendNewKeys, 0, 1_000 / TICKS_PER_SECOND, TimeUnit.MILLISECONDS);
+            Future<?> uploads = timer.scheduleAtFixedRate(
+                    () -> RUN.cluster().api("c1").call("PUT", "/v1/uploads/large/1", UPLOAD_EACH_SECOND),
+                    0,
+                    1,
+                    TimeUnit.SECONDS);
             long startNanos = System.nanoTime();
-            for (int minute = 1; minute <= MINUTES; minute++) {
-                TimeUnit.NANOSECONDS.sleep(startNanos + TimeUnit.MINUTES.toNanos(minute) - System.nanoTime());
-                assertThat(churn).isNotDone();
+            for (int number = 1; number <= MINUTES * SAMPLES_PER_MINUTE; number++) {
+                TimeUnit.NANOSECONDS.sleep(
+                        startNanos + TimeUnit.MINUTES.toNanos(number) / SAMPLES_PER_MINUTE - System.nanoTime());
+                assertThat(List.of(churn, uploads)).noneMatch(Future::isDone);
                 for (String server : RUN.cluster().servers()) {
-                    samples.add(new Sample(minute, server, Footprint.of(RUN.cluster(), server)));
+                    samples.add(new Sample(number, server, Footprint.of(RUN.cluster(), server)));
                 }
                 JsonLines.write(samples, RUN.folder().resolve("footprints.jsonl"));
                 RUN.client().drain().calls().stream()
@@ -100,28 +116,25 @@ class SoakTest {
         soft.assertThat(admitted.get(HEAVY.id()).get())
                 .as("keys that got an account")
                 .isGreaterThan(MINUTES * 60L * TICKS_PER_SECOND / 2);
-        Map<String, ToDoubleFunction<Footprint>> measures = new TreeMap<>(
-                Map.of("heap", Footprint::heap, "outside the heap", Footprint::outsideHeap, "disk", Footprint::disk));
         for (String server : RUN.cluster().servers()) {
-            for (Map.Entry<String, ToDoubleFunction<Footprint>> measure : measures.entrySet()) {
+            for (Measure measure : MEASURES) {
                 double[] peaks = new double[3];
                 samples.stream()
                         .filter(sample -> sample.server().equals(server))
                         .forEach(sample -> {
-                            int third = (sample.minute() - 1) * peaks.length / MINUTES;
-                            peaks[third] =
-                                    Math.max(peaks[third], measure.getValue().applyAsDouble(sample.mib()));
+                            int third = (sample.number() - 1) * peaks.length / (MINUTES * SAMPLES_PER_MINUTE);
+                            peaks[third] = Math.max(peaks[third], measure.mib().applyAsDouble(sample.mib()));
                         });
                 String line = String.format(
                         Locale.ROOT,
                         "%s, %s: peaks in each third of %.1f, %.1f and %.1f MiB",
                         server,
-                        measure.getKey(),
+                        measure.name(),
                         peaks[0],
                         peaks[1],
                         peaks[2]);
                 RUN.report(line);
-                soft.assertThat(peaks[2]).as(line).isLessThanOrEqualTo(MAX_GROWTH * peaks[1] + NOISE_MIB);
+                soft.assertThat(peaks[2]).as(line).isLessThanOrEqualTo(peaks[1] + measure.noiseMib());
             }
         }
         soft.assertAll();

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.stream.IntStream;
 
 /** The faults that take several steps, and need the coordinators to be healthy at the first. */
 final class Procedures {
@@ -45,12 +44,7 @@ final class Procedures {
         String victim = stage.random.nextBoolean() ? stage.leader() : stage.member();
         Api other = stage.cluster.api(stage.membersBut(victim).get(0));
         stage.nemesis.fillDisk(victim);
-        List<String> routes = IntStream.range(0, 100)
-                .mapToObj(n -> "/" + n + "x".repeat(8_000))
-                .toList();
-        Map<String, Object> large = new Plan("large", "tenant", 1, 1)
-                .with("match", Map.of("route", routes))
-                .policy();
+        Map<String, Object> large = Plan.ofSize(800_000).policy();
         for (int i = 0; i < MAX_LARGE_WRITES && stage.nemesis.exitCode(victim).isEmpty(); i++) {
             other.call("PUT", "/v1/uploads/large/1", large);
         }

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * A policy that applies only to requests whose {@code plan} attribute is its id, so that many can share a cluster.
@@ -41,6 +42,15 @@ public record Plan(String id, String scope, long perMinute, long burst, Map<Stri
     /** A limit of {@code burst} in each window, with no rate. */
     static Plan ofWindow(String id, String algorithm, long limit, Duration window) {
         return new Plan(id, "tenant", 0, limit, Map.of("algorithm", algorithm, "window", Durations.format(window)));
+    }
+
+    /** A policy of about that many bytes, for making the log grow. */
+    public static Plan ofSize(int bytes) {
+        int bytesPerRoute = 8_000;
+        List<String> routes = IntStream.range(0, bytes / bytesPerRoute)
+                .mapToObj(n -> "/" + n + "x".repeat(bytesPerRoute))
+                .toList();
+        return new Plan("large", "tenant", 1, 1).with("match", Map.of("route", routes));
     }
 
     public Plan with(String field, Object value) {
