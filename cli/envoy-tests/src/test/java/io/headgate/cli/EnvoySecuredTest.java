@@ -36,7 +36,7 @@ class EnvoySecuredTest {
     Path folder;
 
     @Test
-    void onlyACallersCertificateOrTokenIsServed() {
+    void onlyACallerIsServedAndOnlyAnAdminShapesATree() {
         Map<String, String> certs = Map.of("HEADGATE_CERTS_DIR", folder.toString());
         Run.with(certs, "", "certs create --peers c1=127.0.0.1 --regions eu".split(" "))
                 .succeeded();
@@ -69,6 +69,19 @@ class EnvoySecuredTest {
                     .succeeded()
                     .out()
                     .strip();
+
+            Run.with(certs, "", "certs issue team --role owner --subject team".split(" "))
+                    .succeeded();
+            Run byAnOwner = Run.with(
+                    Map.of("HEADGATE_TLS_DIR", folder.resolve("team").toString()),
+                    "{id: p, owner: team, descriptor: {domain: d, entries: [{key: k}]}, sustained_rate: 1/s, burst_capacity: 1}",
+                    "policy",
+                    "apply",
+                    "-f",
+                    "-",
+                    "--coordinators",
+                    coordinator.listenAddress().toString());
+            assertThat(byAnOwner.err()).contains("shapes a descriptor tree");
 
             assertThat(call(agent, "gateway", null)).isEqualTo(Status.Code.OK);
             assertThat(call(agent, "admin", null)).isEqualTo(Status.Code.PERMISSION_DENIED);

@@ -13,6 +13,7 @@ import io.envoyproxy.envoy.service.ratelimit.v3.RateLimitRequest;
 import io.envoyproxy.envoy.service.ratelimit.v3.RateLimitResponse;
 import io.envoyproxy.envoy.service.ratelimit.v3.RateLimitResponse.Code;
 import io.envoyproxy.envoy.service.ratelimit.v3.RateLimitResponse.DescriptorStatus;
+import io.headgate.agent.Request;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -288,6 +289,27 @@ class EnvoyServiceTest {
             threads.shutdown();
 
             assertThat(calls.stream().filter(CompletableFuture::join).count()).isBetween(30L, 40L);
+        }
+    }
+
+    @Test
+    void manyKeysOfOnePolicyInOneCallAreEachChargedOnce() {
+        for (String limit : List.of(
+                "sustained_rate: 1/day, burst_capacity: 2", "algorithm: fixed_window, limit: 2, window: 365d")) {
+            domain = "many-" + limit.length();
+            // With no leases the keys share tables, which grow in the middle of the first call.
+            cluster.apply("{id: %s, descriptor: {domain: %s, entries: [{key: k}]}, enforcement: agent, %s}"
+                    .formatted(domain, domain, limit));
+            RateLimitDescriptor.Builder[] keys = IntStream.range(0, Request.MAX_DESCRIPTORS)
+                    .mapToObj(i -> descriptor("k=" + i))
+                    .toArray(RateLimitDescriptor.Builder[]::new);
+
+            for (String each : List.of("OK 1", "OK 0", "OVER_LIMIT 0")) {
+                assertThat(call(keys).getStatusesList())
+                        .hasSize(keys.length)
+                        .map(status -> status.getCode() + " " + status.getLimitRemaining())
+                        .containsOnly(each);
+            }
         }
     }
 

@@ -94,8 +94,8 @@ final class Charges {
         return false;
     }
 
-    /** Whether even a refusal changes a balance, so that the request must not be decided twice. */
-    boolean hasChanged() {
+    /** Such a request must not be decided twice. */
+    boolean refusalChangesABalance() {
         return any(charge -> charge.refund > 0 || charge.allowance.policy.chargesRefused());
     }
 

@@ -100,7 +100,7 @@ final class Decider {
         if (waiter != null) {
             return waiter;
         }
-        if (!into.allowed() && rules != current && !charges.hasChanged()) {
+        if (!into.allowed() && rules != current && !charges.refusalChangesABalance()) {
             // The policy that refused may be gone, and others may apply in its place.
             return decide(request, charges, into, maxWaitNanos, retrying);
         }
@@ -124,7 +124,7 @@ final class Decider {
         return null;
     }
 
-    /** See {@link Allowance#limitId}: one for each limit that would be charged. */
+    /** See {@link Allowance#limitId}: one for each limit that would be charged, or none if a refusal is charged too. */
     long[] limitIds(Request request) {
         RuleSet current = rules;
         Charges charges = scratch.get();
@@ -133,7 +133,8 @@ final class Decider {
             current.match(request, charges);
             charges.sortOut(wallMillis);
         }
-        long[] ids = new long[charges.count()];
+        // Each try of a queued request would add to the debt.
+        long[] ids = new long[charges.refusalChangesABalance() ? 0 : charges.count()];
         Arrays.setAll(ids, i -> charges.get(i).allowance.limitId(charges.get(i).key));
         return ids;
     }

@@ -59,6 +59,7 @@ public final class GrpcListener implements AutoCloseable {
             Supplier<@Nullable Limiter> limiter,
             Function<Credential, HttpResponseStatus> callers,
             MeterRegistry registry) {
+        GrpcWarmUp.runOnce();
         return new GrpcListener(port, limiter, callers, registry, Caps.DEFAULT);
     }
 

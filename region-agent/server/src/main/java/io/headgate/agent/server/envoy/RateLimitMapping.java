@@ -77,7 +77,7 @@ final class RateLimitMapping {
         return response;
     }
 
-    private static RateLimitResponse.Status status(Descriptor.Status status) {
+    static RateLimitResponse.Status status(Descriptor.Status status) {
         RateLimitResponse.Status.Builder wire =
                 RateLimitResponse.Status.newBuilder().setCode(code(status.over()));
         Descriptor.Quota limit = status.limit();
