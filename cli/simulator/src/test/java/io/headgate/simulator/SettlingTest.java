@@ -7,6 +7,7 @@ import io.headgate.agent.Reason;
 import io.headgate.agent.Request;
 import io.headgate.agent.Settlement;
 import io.headgate.model.policy.Algorithm;
+import io.headgate.model.policy.OnDisconnect;
 import io.headgate.model.policy.Policy;
 import io.headgate.model.policy.Rate;
 import io.headgate.model.policy.Window;
@@ -226,6 +227,21 @@ class SettlingTest {
         assertThat(rig.spendAll(agents.get(1), "k")).isZero();
         rig.run(12);
         assertThat(rig.spendAll(agents.get(1), "k")).isEqualTo(4);
+    }
+
+    @Test
+    void releaseDuringAnOutageCounts() {
+        OnDisconnect local = new OnDisconnect.Local(new Rate(1, HOUR), 1, HOUR);
+        SimulatedAgent agent =
+                start(concurrency(4).toBuilder().onDisconnect(local).build()).get(0);
+        Decision held = rig.ask(agent, "k", 4);
+        rig.cluster.coordinators.killLeader(Duration.ofSeconds(20));
+        rig.run(15);
+
+        release(agent, held);
+        rig.run(8);
+
+        assertThat(rig.spendAll(agent, "k")).isEqualTo(4);
     }
 
     @Test

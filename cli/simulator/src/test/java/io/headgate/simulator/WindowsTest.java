@@ -176,6 +176,25 @@ class WindowsTest {
         assertThat(spendEverywhere(rig.threeRegions(), "k")).isEqualTo(1_000 - 330);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void rollingRestartChargesNoKeyForAnothersUsage(boolean fixed) {
+        List<SimulatedAgent> agents = start("2027-01-04T10:00:00Z", fixed ? fixed(MINUTE, 30) : sliding(MINUTE, 30));
+        agents.forEach(agent -> assertThat(rig.drainQuietly(agent, "busy")).isEqualTo(10));
+        rig.tryAcquire(agents.get(0), "light", 2);
+
+        List<SimulatedAgent> successors = new ArrayList<>();
+        for (SimulatedAgent agent : agents) {
+            agent.shutDown();
+            rig.run(1);
+            successors.add(rig.join(agent.region()));
+        }
+
+        assertThat(spendEverywhere(successors, "busy")).isZero();
+        assertThat(spendEverywhere(successors, "light")).isEqualTo(28);
+        assertThat(spendEverywhere(successors, "unused")).isEqualTo(30);
+    }
+
     @Test
     void holderNeverKeepsMoreThanATenthOfAQuotaIntoTheNextWindow() {
         SimulatedAgent agent =

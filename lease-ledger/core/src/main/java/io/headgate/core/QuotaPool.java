@@ -12,6 +12,7 @@ import io.headgate.model.policy.Algorithm;
 import io.headgate.model.stream.Comeback;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
@@ -20,7 +21,7 @@ import java.util.TreeMap;
  * and a lowering forgets no usage. Only burst that is full of tokens leaves it.
  */
 final class QuotaPool implements Pool {
-    /** Past this, the two that come back first are joined into the later. */
+    /** Past this, times are rounded up to so few parts of the period that the entries fit again. */
     private static final int MAX_SPENT_ENTRIES = 16;
 
     /** How far a holder's calendar is taken to be ahead of the ledger's, when the holder has not said. */
@@ -120,8 +121,10 @@ final class QuotaPool implements Pool {
             spent.merge(backAtNanos, micros, Units::plus);
         }
         if (spent.size() > MAX_SPENT_ENTRIES) {
-            long first = spent.pollFirstEntry().getValue();
-            spent.merge(spent.firstKey(), first, Units::plus);
+            long part = quota.period().toNanos() / (MAX_SPENT_ENTRIES - 3);
+            Map<Long, Long> exact = Map.copyOf(spent);
+            spent.clear();
+            exact.forEach((atNanos, each) -> spent.merge(atNanos + Math.floorMod(-atNanos, part), each, Units::plus));
         }
     }
 }

@@ -29,7 +29,8 @@ final class Spread {
         List<PolicyStatus.AtAgent> agents = new ArrayList<>();
         for (Holder holder : tables.holders.values()) {
             long has = Math.max(acknowledged(holder, id, version), book == null ? 0 : confirmed(holder, book));
-            Long until = aboveUntilNanos.get(holder.id);
+            // A holder keeps what it has spent of a quota, but spends no more above the limit once it has heard.
+            Long until = book != null && book.isQuota() && has >= lowered ? null : aboveUntilNanos.get(holder.id);
             long forNanos = until != null ? Math.max(0, until - tables.nowNanos) : leaseless && has < lowered ? -1 : 0;
             agents.add(new PolicyStatus.AtAgent(
                     holder.name, holder.region, holder.id, isConnected.test(holder), has, forNanos != 0, forNanos));

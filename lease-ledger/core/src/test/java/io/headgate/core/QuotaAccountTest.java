@@ -61,7 +61,18 @@ class QuotaAccountTest {
         for (int second = 0; second < 100; second++) {
             assertThat(account.pool(at(200 + second)).tokens()).isLessThanOrEqualTo(second);
         }
-        assertThat(account.isWholeAndFull(at(300))).isTrue();
+        assertThat(account.isWholeAndFull(at(316))).isTrue();
+    }
+
+    @Test
+    void endlessExpiriesDoNotKeepOldOnesFromComingBack() {
+        Account account = account(new Algorithm.SlidingWindow(Duration.ofSeconds(50)));
+
+        for (int second = 0; second < 1_000; second++) {
+            assertThat(account.pool(at(second)).tokens()).isGreaterThanOrEqualTo(100 - 55);
+            grant(account, second, Share.ofTokens(1), at(second));
+            account.release(second, at(second));
+        }
     }
 
     private static Account account(Algorithm algorithm) {

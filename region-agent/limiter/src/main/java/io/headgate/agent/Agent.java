@@ -107,6 +107,7 @@ public final class Agent {
     private Uplink uplink;
     private Holdings holdings;
     private long incarnation;
+    private @Nullable Handover handover;
     private boolean left;
     private long wallMinusMonotonicNanos;
     private long sweepDueNanos;
@@ -285,6 +286,17 @@ public final class Agent {
             }
         }
         return Math.min(Math.min(reviewInNanos, sendInNanos), sweepDueNanos - now);
+    }
+
+    /** Call it, and go on stepping, until it returns true; then {@link #leave}. That takes at most a second and a half. */
+    public boolean prepareToLeave() {
+        if (!decider.teller.isLeaderInReach(host.nanos())) {
+            return true;
+        }
+        if (handover == null) {
+            handover = new Handover(holdings.allowances(), clock, this::report);
+        }
+        return handover.isDone(host.nanos());
     }
 
     /** Stops deciding, answers the waiters, and sends every lease back with its tokens. */

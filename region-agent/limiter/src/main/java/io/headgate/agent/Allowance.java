@@ -437,7 +437,7 @@ abstract sealed class Allowance permits BucketAllowance, QuotaAllowance {
         }
     }
 
-    private void withAllLocks(LongSupplier clock, LongConsumer action) {
+    final void withAllLocks(LongSupplier clock, LongConsumer action) {
         for (Shard shard : shards) {
             shard.lock();
         }

@@ -3,6 +3,7 @@ package io.headgate.agent;
 import io.headgate.model.Share;
 import io.headgate.model.Units;
 import io.headgate.model.stream.Comeback;
+import io.headgate.model.stream.Demand;
 import org.jspecify.annotations.Nullable;
 
 /** A key that has an account, or that this holder is asking about. Guarded by its shard's lock. */
@@ -33,6 +34,22 @@ final class BusyKey {
     /** When the burst that it has spent here will fill, under a quota. */
     Comeback comeback(long nowNanos) {
         return shard.spending == null ? Comeback.NONE : shard.spending.comeback(key, nowNanos);
+    }
+
+    /** The key as the leader should see it, where no requests have been measured. */
+    Demand describeQuietly(long rate, long nowNanos) {
+        return new Demand(
+                allowance.standing.account.withKey(key),
+                "",
+                rate,
+                0,
+                0,
+                0,
+                held(nowNanos).emptyBurst(),
+                owedMicros(),
+                comeback(nowNanos),
+                Demand.Pressure.EASY,
+                0);
     }
 
     long owedMicros() {

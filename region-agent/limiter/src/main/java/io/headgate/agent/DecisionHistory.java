@@ -23,6 +23,8 @@ final class DecisionHistory {
     static final long NO_ID = 0;
     private static final int STRIPES = 4;
     private static final int RING_BITS = 4;
+    private static final int VERDICT_BITS = 8;
+    private static final long NOT_SETTLEABLE = -1;
     private static final int KINDS = 4;
     private static final int COSTED_RING_FACTOR = 4;
     private static final long SETTLED = 1 << 7;
@@ -92,7 +94,12 @@ final class DecisionHistory {
                     Math.min(decision.retryAfterMillis(), Long.MAX_VALUE >> 27) << 27 | flags);
             for (int i = 0; i < policies; i++) {
                 Charge charge = charges.get(i);
-                write(ring, charge.rule, charge.key, charge.tokens, charge.verdict.ordinal());
+                write(
+                        ring,
+                        charge.rule,
+                        charge.key,
+                        charge.tokens,
+                        delay(charge, charges) << VERDICT_BITS | charge.verdict.ordinal());
             }
             return (position + 1) << RING_BITS | ringIndex;
         } finally {
@@ -144,12 +151,13 @@ final class DecisionHistory {
                     reason(flags) == Reason.OK || reason(flags) == Reason.NO_POLICY || costMicros > wasMicros;
             for (int i = 1; adjustable && i <= policies(flags); i++) {
                 int line = ring.line(position + i);
-                if (ring.words[line * WORDS + 2] == Explanation.Verdict.CHARGED.ordinal()) {
+                long delay = ring.words[line * WORDS + 2] >> VERDICT_BITS;
+                if (delay != NOT_SETTLEABLE) {
                     charged.accept(new Receipt(
                             Objects.requireNonNull(ring.rules[line]).allowance,
                             ring.words[line * WORDS],
                             wasMicros,
-                            ring.words[head]));
+                            ring.words[head] + delay));
                 }
             }
             return Settlement.DONE;
@@ -186,7 +194,7 @@ final class DecisionHistory {
                 rule.version,
                 rule.action,
                 KeyDigest.format(ring.words[at]),
-                Explanation.Verdict.values()[(int) ring.words[at + 2]],
+                verdict(ring.words[at + 2]),
                 tokens < 0 ? -1 : tokens / Units.MICROS_PER_TOKEN);
     }
 
@@ -199,6 +207,17 @@ final class DecisionHistory {
         ring.words[line * WORDS] = first;
         ring.words[line * WORDS + 1] = second;
         ring.words[line * WORDS + 2] = third;
+    }
+
+    /** How long after the decision a policy was charged, as a shadow is. A call's descriptors have costs of their own. */
+    private static long delay(Charge charge, Charges charges) {
+        return charge.verdict == Explanation.Verdict.CHARGED && charges.call == null
+                ? charge.chargedAtNanos - charges.decidedAtNanos
+                : NOT_SETTLEABLE;
+    }
+
+    private static Explanation.Verdict verdict(long word) {
+        return Explanation.Verdict.values()[(int) word & (1 << VERDICT_BITS) - 1];
     }
 
     private static Reason reason(long flags) {

@@ -255,6 +255,7 @@ final class Holdings {
                                         .equals(policy.algorithm().wireName())
                         ? inherited.get(id)
                         : Allowance.of(version, context, allowancesMade++));
+        allowance.retired = false;
         allowance.sweepTurns().forEach(turn -> bySweepTurn.get(turn).add(allowance));
         if (policy.action().hasLimit() || allowance.isDeleted()) {
             allowance.revise(version, false, clock);

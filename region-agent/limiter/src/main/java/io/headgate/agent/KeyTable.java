@@ -1,6 +1,7 @@
 package io.headgate.agent;
 
 import java.util.Arrays;
+import java.util.function.LongConsumer;
 
 /**
  * The balances of the keys that have spent from a standing lease and not yet refilled: open addressing in one array,
@@ -153,6 +154,26 @@ final class KeyTable {
         return Bucket.later(emptiest, templateFullAt);
     }
 
+    /** How much less than the template each tracked key has, in no order. */
+    long[] debts(long templateFullAt) {
+        long[] debts = new long[size];
+        int count = 0;
+        for (int at = 0; at < words.length; at += WORDS) {
+            if (words[at] != 0) {
+                debts[count++] = words[at + FULL_AT] - templateFullAt;
+            }
+        }
+        return debts;
+    }
+
+    void forEachEmptierThan(long fullAt, LongConsumer action) {
+        for (int at = 0; at < words.length; at += WORDS) {
+            if (words[at] != 0 && words[at + FULL_AT] - fullAt > 0) {
+                action.accept(words[at]);
+            }
+        }
+    }
+
     /** Forgets the keys that equal the template again, and gives back their memory. */
     void sweep(long templateFullAt) {
         forgetUpTo(templateFullAt);
@@ -177,16 +198,10 @@ final class KeyTable {
 
     /** Evicts the fullest quarter, which lowers the floor least. */
     private void evict(long templateFullAt) {
-        long[] debts = new long[size];
-        int count = 0;
-        for (int at = 0; at < words.length; at += WORDS) {
-            if (words[at] != 0) {
-                debts[count++] = words[at + FULL_AT] - templateFullAt;
-            }
-        }
+        long[] debts = debts(templateFullAt);
         Arrays.sort(debts);
-        forgetUpTo(templateFullAt + debts[count / 4]);
-        evictions += count - size;
+        forgetUpTo(templateFullAt + debts[debts.length / 4]);
+        evictions += debts.length - size;
     }
 
     /** In place, so that steady churn allocates nothing. Starting at a gap keeps every probe sequence whole. */

@@ -20,7 +20,8 @@ import org.slf4j.LoggerFactory;
 final class LimiterLoop implements Agent.Host, LimiterLink.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Limiter.class);
     private static final Duration RETURN_TIMEOUT = Duration.ofSeconds(2);
-    private static final Duration STOP_TIMEOUT = RETURN_TIMEOUT.plusSeconds(2);
+    private static final Duration STOP_TIMEOUT = RETURN_TIMEOUT.plusSeconds(4);
+    private static final long LEAVING_TURN_NANOS = 2_000_000;
 
     private final Thread thread = new Thread(this::run, "headgate-control");
     private final SecureRandom nonces = new SecureRandom();
@@ -100,6 +101,10 @@ final class LimiterLoop implements Agent.Host, LimiterLink.Listener {
             LimiterWarmUp.run();
             while (running) {
                 turn();
+            }
+            while (!agent.prepareToLeave()) {
+                turn();
+                LockSupport.parkNanos(this, LEAVING_TURN_NANOS);
             }
             agent.leave();
             link.finish(RETURN_TIMEOUT.toNanos());

@@ -66,18 +66,7 @@ final class Reviews {
         allowance.withBusyKey(account.key(), clock, (busy, now) -> {
             if (busy.demand == null) {
                 busy.catchUp(now);
-                reports.accept(new Demand(
-                        account,
-                        "",
-                        0,
-                        0,
-                        0,
-                        0,
-                        busy.held(now).emptyBurst(),
-                        busy.owedMicros(),
-                        busy.comeback(now),
-                        Demand.Pressure.EASY,
-                        0));
+                reports.accept(busy.describeQuietly(0, now));
             } else {
                 busy.demand.urgent = true;
                 asks.signal(busy.demand);

@@ -108,7 +108,7 @@ final class Settlements {
             purse.read(now);
             if (costMicros > receipt.costMicros()) {
                 asks.owe(purse, costMicros - receipt.costMicros(), Units.MAX_BURST_MICROS, now);
-            } else if (purse.source == Reason.OK) {
+            } else if (purse.source == Reason.OK || purse.shard.spending != null) {
                 purse.refund(receipt.costMicros() - costMicros, receipt.costMicros(), receipt.chargedAtNanos(), now);
                 asks.freed(purse, now);
             }

@@ -50,7 +50,8 @@ final class Shortfall {
         } else if (!leaderInReach || demand == null) {
             return here < charge.validNanos(now) ? here : NEVER;
         } else if (spending != null) {
-            return Math.min(here, quotaRetryNanos(charge, spending, demand, now));
+            // A key that could not get an account, past the cap on those, has not exceeded its limit.
+            return !charge.hasAccount() ? here : Math.min(here, quotaRetryNanos(charge, spending, demand, now));
         }
         long soonest = Math.min(here, demand.nanosUntilGatherable(charge.bucket(), charge.tokens, charge.cost, now));
         return soonest > NEVER - GATHER_ALLOWANCE_NANOS ? NEVER : soonest + GATHER_ALLOWANCE_NANOS;

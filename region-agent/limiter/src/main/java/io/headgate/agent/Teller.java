@@ -158,7 +158,7 @@ final class Teller {
         return asks.fetch(charges, waitNanos, retrying, now);
     }
 
-    private boolean isLeaderInReach(long nowNanos) {
+    boolean isLeaderInReach(long nowNanos) {
         return nowNanos - leaderHeardAtNanos < LEADER_IN_REACH_NANOS;
     }
 

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One agent process: the production {@link Agent}, with its own clock and its wires to the coordinators. */
 public final class SimulatedAgent {
+    private static final long LEAVING_TURN_NANOS = 10_000_000;
     private static final long REDIAL_NANOS = 100_000_000;
 
     /** From the agent to the coordinators. */
@@ -118,8 +119,13 @@ public final class SimulatedAgent {
 
     public void shutDown() {
         onControlThread(() -> {
-            agent.leave();
-            crash();
+            if (agent.prepareToLeave()) {
+                agent.leave();
+                crash();
+            } else {
+                alarm.setIn(0);
+                timeline.after(LEAVING_TURN_NANOS, this::shutDown);
+            }
         });
     }
 
