@@ -9,7 +9,9 @@ import io.headgate.model.log.Author;
 import io.headgate.policyfile.Durations;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -45,6 +47,13 @@ final class ClusterRestoreCommand implements Runnable {
                     "Grant nothing for at least this long, if leases were made longer after the backup was taken.")
     private Duration hold = Duration.ZERO;
 
+    @Option(
+            names = "--quotas",
+            paramLabel = "HOW",
+            description =
+                    "Needed if the backup has windows of a day or more: as-backed-up forgets what was used after the backup; spent refuses every key until its window ends.")
+    private @Nullable String quotas;
+
     @Mixin
     private ReasonOption reason;
 
@@ -63,7 +72,7 @@ final class ClusterRestoreCommand implements Runnable {
         // Whoever can write the folder needs no credential.
         Author author = new Author(
                 Identity.ANONYMOUS.name(), Author.Proof.TRUSTED_NETWORK, reason.text, System.currentTimeMillis());
-        OfflineLedger.Restored restored = OfflineLedger.restore(file, dataDir, id, hold, author);
+        OfflineLedger.Restored restored = OfflineLedger.restore(file, dataDir, id, hold, quotas(), author);
         output.print(
                 () -> text(restored),
                 () -> Json.object()
@@ -74,6 +83,16 @@ final class ClusterRestoreCommand implements Runnable {
                         .with("policies", restored.policies())
                         .with("hold_ms", TimeUnit.NANOSECONDS.toMillis(restored.holdNanos()))
                         .fields());
+    }
+
+    private OfflineLedger.@Nullable Quotas quotas() {
+        return quotas == null
+                ? null
+                : switch (quotas.toLowerCase(Locale.ROOT)) {
+                    case "spent" -> OfflineLedger.Quotas.SPENT;
+                    case "as-backed-up" -> OfflineLedger.Quotas.AS_BACKED_UP;
+                    default -> throw new BadInputException("--quotas: expected as-backed-up or spent");
+                };
     }
 
     private String text(OfflineLedger.Restored restored) {

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.ratis.util.FileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -179,6 +180,27 @@ class BackupAndRestoreTest {
     }
 
     @Test
+    void aBackupWithALongQuotaNeedsAChoiceWhichDecidesWhetherItsKeysAccountsStay() {
+        String backup =
+                StoredDataTest.FIXTURES.resolve("format-1/ledger.backup").toString();
+        assertThat(restore(backup, "new").err())
+                .contains("windows of a day or more (monthly)", "--quotas as-backed-up")
+                .hasLineCount(1);
+        assertThat(restore(backup, "new", "--quotas=some").err()).contains("expected as-backed-up or spent");
+        assertThat(folder.resolve("new")).doesNotExist();
+
+        Map.of("spent", 1, "as-backed-up", 3).forEach((how, accounts) -> {
+            restore(backup, how, "--quotas=" + how).succeeded();
+            try (Coordinator restored = start(how, ANY_PORT)) {
+                assertThat(Run.at(restored, "", "ledger", "show", "monthly", "-o", "json")
+                                .json("total_accounts"))
+                        .as(how)
+                        .isEqualTo(accounts);
+            }
+        });
+    }
+
+    @Test
     void aBackupThatFailsLeavesTheEarlierOneAndNothingElse() throws IOException {
         Path file = Files.writeString(folder.resolve("ledger.backup"), "earlier");
 
@@ -215,18 +237,21 @@ class BackupAndRestoreTest {
                 new CoordinatorConfig("c1", Map.of("c1", ANY_PORT), listen, ANY_PORT, folder.resolve(dataDir)));
     }
 
-    private Run restore(String backup, String dataDir) {
-        return Run.of(
-                "cluster",
-                "restore",
-                "-f",
-                backup,
-                "--id",
-                "c1",
-                "--data-dir",
-                folder.resolve(dataDir).toString(),
-                "-o",
-                "json");
+    private Run restore(String backup, String dataDir, String... more) {
+        return Run.of(Stream.concat(
+                        Stream.of(
+                                "cluster",
+                                "restore",
+                                "-f",
+                                backup,
+                                "--id",
+                                "c1",
+                                "--data-dir",
+                                folder.resolve(dataDir).toString(),
+                                "-o",
+                                "json"),
+                        Stream.of(more))
+                .toArray(String[]::new));
     }
 
     private static AgentServer agent(String region, Endpoint... coordinators) {

@@ -1,7 +1,9 @@
 package io.headgate.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headgate.agent.server.AgentServer;
 import io.headgate.agent.server.AgentServerConfig;
 import io.headgate.coordinator.Coordinator;
@@ -73,9 +75,12 @@ class FixtureWriter {
         StoredDataTest.copy(data, fixture.resolve("data"));
         Files.copy(backup, fixture.resolve("ledger.backup"));
         try (Coordinator coordinator = StoredDataTest.start(data)) {
-            Files.writeString(
-                    fixture.resolve("answers.json"),
-                    StoredDataTest.answers(coordinator).toPrettyString() + "\n");
+            ObjectNode answers = StoredDataTest.answers(coordinator);
+            assertThat(answers.get("ledger show").get("accounts"))
+                    .as("a key's account with no lease would close once its window has passed: run this again")
+                    .allMatch(account -> account.get("key").isNull()
+                            || !account.get("leases").isEmpty());
+            Files.writeString(fixture.resolve("answers.json"), answers.toPrettyString() + "\n");
         }
     }
 

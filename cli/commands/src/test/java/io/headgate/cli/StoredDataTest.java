@@ -65,6 +65,8 @@ class StoredDataTest {
                         "restore",
                         "-f",
                         fixture.resolve("ledger.backup").toString(),
+                        "--quotas",
+                        "as-backed-up",
                         "--id",
                         "c1",
                         "--data-dir",
@@ -124,6 +126,10 @@ class StoredDataTest {
     private static void dropPassing(JsonNode node) {
         if (node instanceof ObjectNode object) {
             object.remove(PASSING);
+            if (object.at("/usage/window_ends_at").isTextual()) {
+                // The calendar moves on after a fixture is written.
+                object.remove("usage");
+            }
         }
         node.forEach(StoredDataTest::dropPassing);
     }

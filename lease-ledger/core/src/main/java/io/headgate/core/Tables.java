@@ -40,6 +40,8 @@ final class Tables {
     /** The ledger time before which nothing is granted, or zero. See {@link Restoration}. */
     long holdUntilNanos;
 
+    boolean keepsLongQuotas;
+
     private final Map<Long, Holder> holdersByNonce = new HashMap<>();
     private final Map<String, Integer> regionUses = new HashMap<>();
     private Set<RowKey> changed = new LinkedHashSet<>();
@@ -207,7 +209,8 @@ final class Tables {
     }
 
     void drainChanges(Consumer<Row> put, Consumer<RowKey> delete) {
-        put.accept(new Row.LedgerRow(identity, epoch, nowNanos, calendarNanos, nextId, holdUntilNanos));
+        put.accept(
+                new Row.LedgerRow(identity, epoch, nowNanos, calendarNanos, nextId, holdUntilNanos, keepsLongQuotas));
         for (RowKey key : changed) {
             Row row = current(key);
             if (row == null) {
@@ -238,6 +241,7 @@ final class Tables {
             calendarNanos = ledger.calendarNanos();
             nextId = ledger.nextId();
             holdUntilNanos = ledger.holdUntilNanos();
+            keepsLongQuotas = ledger.keepsLongQuotas();
         } else if (row instanceof Row.PolicyRow policy) {
             books.put(policy.current().policy().id(), new Book(policy));
         } else if (row instanceof Row.HolderRow holder) {

@@ -10,12 +10,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.model.AccountId;
 import io.headgate.model.ClusterIdentity;
+import io.headgate.model.Share;
 import io.headgate.model.log.AuditRecord;
 import io.headgate.model.log.Entry;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.log.Row;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.Policy;
+import io.headgate.model.policy.Window;
 import io.headgate.model.stream.Heartbeat;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -86,6 +89,34 @@ class RestorationTest {
         assertThat(restore(Duration.ofHours(1)).holdNanos()).isEqualTo(3_600 * SECOND);
     }
 
+    @Test
+    void aLongQuotaStartsSpentOrWithTheUsageOfTheBackupAndAShortOneAlwaysSpent() {
+        AccountId used = new AccountId("daily", 7);
+        old.apply(set(
+                Policy.of("daily", "tenant", new Algorithm.FixedWindow(new Window.Every(Duration.ofDays(1))), 100),
+                Policy.of("hourly", "tenant", new Algorithm.SlidingWindow(Duration.ofHours(1)), 100)));
+        old.apply(new Move.Fork(used, "acme"));
+        assertThat(old.apply(new Move.Grant(used, old.join(1), share(0, 30, 30))))
+                .isEqualTo(Outcome.APPLIED);
+        List<Row> rows = backup();
+        Restoration keeping = new Restoration(true);
+        Ledger kept = restore(rows, Duration.ZERO, keeping);
+        Ledger spent = restore(rows, Duration.ZERO, new Restoration(false));
+        List.of(kept, spent).forEach(ledger -> apply(ledger, 10 * SECOND, new Move.Compare(1)));
+
+        assertThat(keeping.enforcedLongQuotas()).containsExactly("daily");
+        assertThat(poolOf(kept, used)).isEqualTo(share(0, 100, 70));
+        assertThat(poolOf(kept, AccountId.template("daily"))).isEqualTo(share(0, 100, 100));
+        assertThat(poolOf(kept, AccountId.template("hourly"))).isEqualTo(share(0, 100, 0));
+        assertThat(spent.accountCount()).isZero();
+        assertThat(poolOf(spent, AccountId.template("daily"))).isEqualTo(share(0, 100, 0));
+        assertThat(Inspector.verify(kept).violations()).isEmpty();
+    }
+
+    private static Share poolOf(Ledger ledger, AccountId id) {
+        return ledger.tables.account(id).pool(ledger.tables.now());
+    }
+
     private static Policy lasting(int seconds) {
         return policy(10, 100).toBuilder()
                 .leaseDuration(Duration.ofSeconds(seconds))
@@ -97,10 +128,18 @@ class RestorationTest {
     }
 
     private Ledger restore(Duration leastHold) {
+        return restore(backup(), leastHold, new Restoration(true));
+    }
+
+    private List<Row> backup() {
         List<Row> rows = new ArrayList<>();
         old.ledger.drainChanges(rows::add, key -> {});
+        return rows;
+    }
+
+    private static Ledger restore(List<Row> rows, Duration leastHold, Restoration restoration) {
         List<Class<?>> order = List.of(Row.class.getPermittedSubclasses());
-        Restoration restoration = new Restoration();
+
         rows.stream()
                 .sorted(Comparator.comparingInt(row -> order.indexOf(row.getClass())))
                 .forEach(restoration::add);

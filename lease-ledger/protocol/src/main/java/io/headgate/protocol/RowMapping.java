@@ -19,7 +19,8 @@ final class RowMapping {
                     .setLedgerNanos(ledger.ledgerNanos())
                     .setCalendarNanos(ledger.calendarNanos())
                     .setNextId(ledger.nextId())
-                    .setHoldUntilNanos(ledger.holdUntilNanos());
+                    .setHoldUntilNanos(ledger.holdUntilNanos())
+                    .setKeepsLongQuotas(ledger.keepsLongQuotas());
             if (ledger.identity() != null) {
                 wire.getLedgerBuilder().setIdentity(EntryMapping.identityToWire(ledger.identity()));
             }
@@ -76,7 +77,8 @@ final class RowMapping {
                         ledger.getLedgerNanos(),
                         ledger.getCalendarNanos(),
                         ledger.getNextId(),
-                        ledger.getHoldUntilNanos());
+                        ledger.getHoldUntilNanos(),
+                        ledger.getKeepsLongQuotas());
             }
             case POLICY -> {
                 LedgerWire.PolicyRow policy = row.getPolicy();

@@ -21,30 +21,49 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.jspecify.annotations.Nullable;
 
 /** Backs up and restores a data folder whose coordinator is not running. Failures are {@link StartupException}s. */
 public final class OfflineLedger {
+    /** What becomes of the windows of a day or more. */
+    public enum Quotas {
+        /** Nothing is admitted until the window ends, which keeps the ceiling. */
+        SPENT,
+        /** Each key has the usage that the backup has, and what it used afterwards is forgotten. */
+        AS_BACKED_UP
+    }
+
     /** What a restore has made. */
     public record Restored(BackupFile.Origin origin, String cluster, int policies, long holdNanos) {}
 
     /** {@code damage} says why the log was not read to its end, or is empty. */
     public record Salvaged(BackupFile.Origin origin, long rows, String damage) {}
 
+    private static final int MAX_NAMED_POLICIES = 10;
+
     private OfflineLedger() {}
 
-    /** Makes the folder of a new cluster's only member. A backup that is refused changes nothing. */
-    public static Restored restore(Path backup, Path dataDir, String node, Duration leastHold, Author author) {
+    /** Makes the folder of a new cluster's only member. A backup that is refused changes nothing.
+     * {@code quotas} may be null if it enforces no long window.
+     */
+    public static Restored restore(
+            Path backup, Path dataDir, String node, Duration leastHold, @Nullable Quotas quotas, Author author) {
         try (DataFolder folder = DataFolder.inspect(dataDir, node)) {
             requireBlank(folder);
             Map<RowKey, Optional<Row>> rows = new HashMap<>();
             BackupFile.Origin origin;
             Ledger ledger;
             try {
-                Restoration restoration = new Restoration();
+                Restoration restoration = new Restoration(quotas != Quotas.SPENT);
                 origin = BackupFile.read(backup, restoration::add);
+                if (quotas == null) {
+                    requireNone(restoration.enforcedLongQuotas());
+                }
                 String note = "from cluster " + origin.cluster() + " at entry " + origin.index() + ", "
-                        + Instant.ofEpochMilli(origin.atMillis());
+                        + Instant.ofEpochMilli(origin.atMillis())
+                        + (quotas == null ? "" : quotas == Quotas.SPENT ? ", quotas spent" : ", quotas as backed up");
                 ledger = restoration.finish(
                         new SecureRandom().nextLong() | 1,
                         leastHold,
@@ -101,6 +120,16 @@ public final class OfflineLedger {
                 return new Salvaged(
                         origin, BackupFile.write(backup, origin, store.view().join()), replay.damage);
             }
+        }
+    }
+
+    private static void requireNone(List<String> longQuotas) throws IOException {
+        if (!longQuotas.isEmpty()) {
+            throw new IOException(
+                    "it has windows of a day or more ("
+                            + longQuotas.stream().limit(MAX_NAMED_POLICIES).collect(Collectors.joining(", "))
+                            + (longQuotas.size() > MAX_NAMED_POLICIES ? ", ..." : "")
+                            + "), whose usage since the backup is unknown. Give --quotas as-backed-up to forget that usage, or --quotas spent to refuse every key until its window ends");
         }
     }
 

@@ -42,6 +42,9 @@ class ProbationTest {
             assertThat(wiped.epoch())
                     .as("it takes no entries from an earlier leader")
                     .isEqualTo(7);
+            assertThat(lagging.epoch())
+                    .as("any answer to its call for votes would have told it the term")
+                    .isZero();
             assertThat(first.isBlank())
                     .as("after a restart it would start over")
                     .isTrue();

@@ -15,14 +15,20 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Row {
     RowKey key();
 
-    /** {@code holdUntilNanos} is the ledger time before which a restored ledger grants nothing, or zero. */
+    /**
+     * The ledger's identity and clocks.
+     *
+     * @param holdUntilNanos the ledger time before which a restored ledger grants nothing, or zero
+     * @param keepsLongQuotas whether windows of a day or more keep their usage when that hold ends
+     */
     record LedgerRow(
             @Nullable ClusterIdentity identity,
             long epoch,
             long ledgerNanos,
             long calendarNanos,
             long nextId,
-            long holdUntilNanos)
+            long holdUntilNanos,
+            boolean keepsLongQuotas)
             implements Row {
         @Override
         public RowKey key() {
