@@ -153,6 +153,14 @@ final class LimiterQueueTest {
     }
 
     @Test
+    void aRequestIsDecidedOnceWhereEachRefusalWouldBeCharged() {
+        coordinator.lease(daily("tenant", 1).toBuilder().chargesRefused(true).build(), 1);
+        start(10, 10);
+        limiter.tryAcquire(tenant("a"));
+        assertThat(acquire(tenant("a"))).isCompletedWithValueMatching(decision -> !decision.allowed());
+    }
+
+    @Test
     void closingRefusesEveryRequestThatWaitsAndAnyThatFollows() throws Exception {
         coordinator.lease(daily("tenant", 1), 1).lease(daily("user", 100), 10);
         start(10, 10);
