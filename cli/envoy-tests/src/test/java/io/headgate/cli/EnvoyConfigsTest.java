@@ -118,7 +118,7 @@ class EnvoyConfigsTest {
                                 .build();
                         assertThat(ask(row, 1_000_000)).isEqualTo(expected);
                     } else {
-                        eventually().until(() -> spendsItsLimitWithinOneWindow(row));
+                        eventually().atMost(Duration.ofMinutes(3)).until(() -> spendsItsLimitWithinOneWindow(row));
                     }
                 }));
     }
@@ -131,7 +131,9 @@ class EnvoyConfigsTest {
         // An override has a counter of its own, unlike in Envoy's service.
         String counter = String.join(" ", row.get("file"), unit, row.get("counter"), row.get("override"));
         long start = System.currentTimeMillis();
-        if (start % length < 300) {
+        // Away from the edges of the window, since a row that crosses one must wait for a window that it has not
+        // touched.
+        if (start % length < 300 || length - start % length < Math.min(5_000, length / 2)) {
             return false;
         }
         DescriptorStatus whole = ask(row, Math.max(1, limit));

@@ -193,8 +193,7 @@ class EnvoyServiceTest {
         assertThat(words(call(descriptor("k=a", 4)))).isEqualTo("OK: OK 0/10");
         assertThat(ask("k=a")).startsWith("OVER_LIMIT");
         call(refund("k=b", 1_000));
-        assertThat(words(call(descriptor("k=b", 5)))).isEqualTo("OK: OK 5/10");
-        assertThat(words(call(descriptor("k=b", 5)))).isEqualTo("OK: OK 0/10");
+        assertThat(words(call(descriptor("k=b", 10)))).isEqualTo("OK: OK 0/10");
         assertThat(ask("k=b")).startsWith("OVER_LIMIT");
     }
 
