@@ -222,6 +222,25 @@ class WindowsTest {
         assertThat(Instant.ofEpochMilli(usage("k").windowEndsAtMillis())).isEqualTo("2027-02-01T00:00:00Z");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void ledgerShowsTheUsageOfAKeyOnItsSlicesByAskingTheAgents(boolean fixed) {
+        List<SimulatedAgent> agents =
+                start("2027-01-04T10:00:00Z", fixed ? fixed(HOUR, 10_000) : sliding(HOUR, 10_000));
+        rig.ask(agents.get(0), "k", 3);
+        rig.ask(agents.get(1), "k", 4);
+        rig.ask(agents.get(2), "k", 5);
+        agents.get(2).partition();
+
+        rig.cluster.coordinators.inquire(
+                "p", rig.cluster.coordinators.ledger().digest().orElseThrow().of("k"));
+        rig.run(0.3);
+
+        assertThat(usage("k").usedMicros()).isEqualTo(7 * Units.MICROS_PER_TOKEN);
+        assertThat(usage("k").unreportedMicros()).isEqualTo(10_000 / 60 * Units.MICROS_PER_TOKEN);
+        assertThat(rig.cluster.coordinators.ledger().accountCount()).isZero();
+    }
+
     @Test
     void sparseTrafficOnAQuotaWaitsOnlyOnce() {
         SimulatedAgent agent =

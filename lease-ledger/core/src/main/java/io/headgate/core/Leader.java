@@ -5,6 +5,7 @@ import io.headgate.model.log.Entry;
 import io.headgate.model.log.Move;
 import io.headgate.model.log.Outcome;
 import io.headgate.model.stream.AgentMessage;
+import io.headgate.model.stream.Demand;
 import io.headgate.model.stream.Heartbeat;
 import io.headgate.model.stream.ShadowTally;
 import io.headgate.model.view.AgentView;
@@ -51,6 +52,7 @@ public final class Leader {
     private final Sessions sessions;
     private final Planner planner;
     private final ShadowBoard shadows;
+    private final Inquiries inquiries;
 
     private final Map<Long, Move.Join> joins = new LinkedHashMap<>();
     private final Map<Long, Move.Renew> renewals = new LinkedHashMap<>();
@@ -75,6 +77,7 @@ public final class Leader {
         this.ledgerMinusLocalNanos = tables.nowNanos - nowNanos;
         this.sessions = new Sessions(tables, identity.incarnation(), epoch);
         this.planner = new Planner(tables, sessions);
+        this.inquiries = new Inquiries(tables, sessions);
         this.shadows = new ShadowBoard(tables);
     }
 
@@ -214,9 +217,24 @@ public final class Leader {
         return inFlight != null ? Long.MAX_VALUE : Math.max(0, due - ledgerTime(nowNanos));
     }
 
+    /**
+     * Asks the holders what the key has spent of a quota. Returns false if there is none to ask. Otherwise it runs {@code
+     * done}, which must not call back, if and when all have answered.
+     */
+    public boolean inquire(String policyId, long key, Runnable done, long nowNanos) {
+        return inquiries.ask(policyId, key, done, ledgerTime(nowNanos));
+    }
+
     /** As {@link Inspector#show}, with what the holders have reported of their quotas. */
     public LedgerView show(@Nullable String policyId, OptionalLong key, int maxAccounts) {
-        return Inspector.show(ledger, policyId, key, maxAccounts, planner::reportedSpent);
+        return Inspector.show(
+                ledger,
+                policyId,
+                key,
+                maxAccounts,
+                (account, lease) -> account.isTemplate() && key.isPresent()
+                        ? inquiries.spent(account.policyId(), key.getAsLong(), lease.holderId(), tables.nowNanos)
+                        : planner.reportedSpent(account, lease));
     }
 
     /** What that version of a shadow policy would have done, as the present holders have counted it. */
@@ -274,7 +292,10 @@ public final class Leader {
             renewals.put(holder.id, new Move.Renew(holder.id, heartbeat, report.appliedSequence()));
         }
         report.returns().forEach(returned -> planner.returned(holder, returned, now));
-        report.demands().forEach(demand -> planner.sighted(holder, demand, now));
+        for (Demand demand : report.demands()) {
+            planner.sighted(holder, demand, now);
+            inquiries.heard(holder, demand, now);
+        }
         if (report.leaving()) {
             leavers.put(holder.id, session.link);
             sessions.forget(session.link);

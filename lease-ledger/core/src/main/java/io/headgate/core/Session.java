@@ -71,6 +71,11 @@ final class Session {
         recalls.put(recall.account(), recall);
     }
 
+    /** A recall that is waiting to be sent will be answered just as well. */
+    void inquire(Recall harmless) {
+        recalls.putIfAbsent(harmless.account(), harmless);
+    }
+
     void advise(Outlook outlook) {
         outlooks.put(outlook.account(), outlook);
     }

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -139,6 +140,18 @@ public final class Term {
         synchronized (lock) {
             return leader.shadowTally(policyId, version);
         }
+    }
+
+    /** Completes once the agents have said what the key has spent of a quota, or have had a second to. */
+    public CompletableFuture<Boolean> inquire(String policyId, long key) {
+        CompletableFuture<Boolean> answered = new CompletableFuture<>();
+        synchronized (lock) {
+            if (ended || !leader.inquire(policyId, key, () -> answered.complete(true), System.nanoTime())) {
+                return CompletableFuture.completedFuture(false);
+            }
+        }
+        // Off the thread that holds the ledger's lock.
+        return answered.completeOnTimeout(false, 1, TimeUnit.SECONDS).thenApplyAsync(all -> all);
     }
 
     public LedgerView show(@Nullable String policyId, OptionalLong key, int maxAccounts) {

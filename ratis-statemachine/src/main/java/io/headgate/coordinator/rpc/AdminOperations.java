@@ -34,6 +34,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What operators can ask of the leader, whatever carries the request. Failures are {@link AdminException}s. */
 final class AdminOperations {
@@ -125,10 +126,18 @@ final class AdminOperations {
                 query.maxAccounts() >= 1 && query.maxAccounts() <= LedgerQuery.MAX_ACCOUNTS,
                 "the number of accounts must be from 1 to " + LedgerQuery.MAX_ACCOUNTS);
         require(policyId != null || query.keyValues().isEmpty(), "a key needs a policy");
+        if (policyId == null || query.keyValues().isEmpty()) {
+            return readLedger(caller, policyId, OptionalLong.empty(), query);
+        }
+        return caller.read(ledger -> accountKey(ledger, policyId, query.keyValues()))
+                .thenComposeAsync(key -> caller.term
+                        .inquire(policyId, key)
+                        .thenCompose(answered -> readLedger(caller, policyId, OptionalLong.of(key), query)));
+    }
+
+    private static CompletableFuture<LedgerView> readLedger(
+            Caller caller, @Nullable String policyId, OptionalLong key, LedgerQuery query) {
         return caller.read(ledger -> {
-            OptionalLong key = policyId == null || query.keyValues().isEmpty()
-                    ? OptionalLong.empty()
-                    : OptionalLong.of(accountKey(ledger, policyId, query.keyValues()));
             LedgerView view = caller.term.show(policyId, key, query.maxAccounts());
             // A deleted policy is still shown for as long as it has leases.
             if (policyId != null

@@ -63,13 +63,17 @@ final class Reviews {
 
     /** The leader is waiting to hear how the key stands after a grant or a recall. */
     void reportSoon(Allowance allowance, AccountId account) {
-        allowance.withBusyKey(account.key(), clock, (busy, now) -> {
-            if (busy.demand == null) {
-                busy.catchUp(now);
-                reports.accept(busy.describeQuietly(0, now));
-            } else {
+        Shard shard = allowance.shardOf(account.key());
+        shard.locked(clock, now -> {
+            BusyKey busy = shard.busy(account.key());
+            if (busy != null && busy.demand != null) {
                 busy.demand.urgent = true;
                 asks.signal(busy.demand);
+            } else if (account.isKey() && (busy != null || shard.spending != null)) {
+                // An operator may ask about a key of a quota that is on its slice.
+                BusyKey quiet = busy != null ? busy : new BusyKey(allowance, shard, account.key());
+                quiet.catchUp(now);
+                reports.accept(quiet.describeQuietly(0, now));
             }
         });
     }

@@ -87,6 +87,12 @@ public final class SimulatedCoordinators {
         wallErrorMillis = error.toMillis();
     }
 
+    /** Has the leader ask the agents what a key has spent. There must be a leader. */
+    public void inquire(String policyId, long key) {
+        Objects.requireNonNull(leader).inquire(policyId, key, () -> {}, clock.nanos());
+        alarm.setIn(0);
+    }
+
     /** The leader's view of a policy's accounts. There must be a leader. */
     public LedgerView show(String policyId, OptionalLong key) {
         return Objects.requireNonNull(leader).show(policyId, key, Integer.MAX_VALUE);
