@@ -141,6 +141,33 @@ class OperatorCommandsTest {
         });
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"sliding_window, window: 1h", "sliding_window, window: 30d", "concurrency, hold_timeout: 1h"})
+    void showGivesAKeysUsageInEveryRegion(String algorithm) {
+        String id = "usage-" + Math.abs((long) algorithm.hashCode());
+        apply("policies: [{id: %s, scope: tenant, match: {test: %s}, limit: 9000, max_wait: 60s, algorithm: %s}]"
+                        .formatted(id, id, algorithm))
+                .succeeded();
+        String body = Json.compact(Map.of("tenant_id", "acme", "cost", 3, "attributes", Map.of("test", id)));
+        for (AgentServer agent : List.of(us, eu)) {
+            HttpRequest request = HttpRequest.newBuilder(URI.create("http://" + agent.httpAddress() + "/v1/decisions"))
+                    .POST(HttpRequest.BodyPublishers.ofString(body))
+                    .build();
+            await().atMost(PATIENCE)
+                    .until(() -> HTTP.send(request, HttpResponse.BodyHandlers.ofString())
+                            .body()
+                            .contains("\"reason\":\"ok\""));
+        }
+
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(
+                                run("ledger", "show", id, "--key", "acme").out())
+                        .contains("Used: 6 of 9000."));
+        assertThat(run("ledger", "show", id, "--key", "acme", "-o", "json").json("accounts", 0, "usage", "used"))
+                .isEqualTo(6);
+    }
+
     @Test
     void statusNamesTheLeaderAndTheAgents() {
         Run status = run("cluster", "status", "-o", "json").succeeded();

@@ -242,6 +242,17 @@ class WindowsTest {
     }
 
     @Test
+    void remainingOfAQuotaIsNotJustTheAgentsSlice() {
+        List<SimulatedAgent> agents = start("2027-01-04T10:00:00Z", calendar(ChronoUnit.MONTHS, "UTC", 1_000_000));
+        assertThat(rig.ask(agents.get(0), "k", 1).remaining()).isEqualTo(999_999);
+        rig.ask(agents.get(1), "k", 500_000);
+
+        rig.run(600);
+
+        assertThat(rig.ask(agents.get(0), "k", 1).remaining()).isBetween(499_900L, 499_998L);
+    }
+
+    @Test
     void sparseTrafficOnAQuotaWaitsOnlyOnce() {
         SimulatedAgent agent =
                 start("2027-01-04T10:00:00Z", fixed(Duration.ofDays(1), 250)).get(0);

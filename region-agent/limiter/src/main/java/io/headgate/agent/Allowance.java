@@ -67,6 +67,9 @@ abstract sealed class Allowance permits BucketAllowance, QuotaAllowance {
     /** Whether a key asks for an account as soon as it is used. */
     boolean accountsForEveryKey;
 
+    /** Whether it is a window of which slices are a small part, so that this holder's tokens say little of the key's. */
+    boolean isSlowWindow;
+
     /** A debit from before this was made under another limit, or from a lease that is gone. */
     long refundableSinceNanos;
 
@@ -186,6 +189,9 @@ abstract sealed class Allowance permits BucketAllowance, QuotaAllowance {
             maxWaitNanos = policy.maxWait().toNanos();
             accountsForEveryKey =
                     !isUnleased() && policy.algorithm() instanceof Algorithm.FixedWindow fixed && fixed.isLong();
+            isSlowWindow = !holds
+                    && policy.algorithm() instanceof Algorithm.Quota quota
+                    && quota.period().compareTo(QuotaAllowance.LONGEST_WINDOW_KEPT) > 0;
             if (old.burst() == 0) {
                 forgetRefunds(now - 1);
             }
@@ -249,6 +255,7 @@ abstract sealed class Allowance permits BucketAllowance, QuotaAllowance {
                 lease.confirmedSerial = standing.confirmedSerial;
                 returns.accept(lease);
             }
+            lease.lastSpareMicros = Math.max(0, limit.burst() - lease.usableBurst());
             fallback.forked(shard, lease, now);
             shard.table.remove(shard.table.find(account.key()));
             shard.makeBusy(this, account.key()).lease = lease;

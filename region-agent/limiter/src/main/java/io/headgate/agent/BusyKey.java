@@ -74,6 +74,7 @@ final class BusyKey {
         if (lease != null) {
             lease.bucket.giveBack(null, key, Units.MAX_BURST_MICROS, nowNanos);
             lease.refunds = null;
+            lease.lastSpareMicros = Math.max(0, allowance.limit.burst() - lease.usableBurst());
         }
         if (demand != null) {
             demand.debtMicros = 0;

@@ -108,7 +108,7 @@ final class Charge extends Purse {
                 && shard.spending != null
                 && allowance.policy.chargesRefused()
                 && (holdsWholeLimit() || (demand != null && demand.hasOutlook(nowNanos)))
-                && knownTokens(nowNanos) == 0;
+                && knownTokens(false, nowNanos) == 0;
     }
 
     /** Stores that are skipped cost no garbage-collector barrier. */
@@ -124,7 +124,7 @@ final class Charge extends Purse {
 
     /** Whole tokens. */
     long remaining(long nowNanos) {
-        return standing == Standing.LAPSED ? 0 : knownTokens(nowNanos);
+        return standing == Standing.LAPSED ? 0 : knownTokens(standing == Standing.FITS && cost > 0, nowNanos);
     }
 
     /** How long until a window's usage is back to none, as far as this holder knows; -1 for another algorithm. */

@@ -25,6 +25,9 @@ final class HeldLease {
     /** Under a quota, burst that may not be spent, and is to be returned once it has filled. */
     long owedMicros;
 
+    /** For an account, what was spare elsewhere when last heard. It only informs callers. */
+    long lastSpareMicros;
+
     /** Set once an account's lease has been debited. */
     @Nullable
     Refunds refunds;

@@ -162,6 +162,9 @@ final class KeyDemand {
     }
 
     void expect(@Nullable Outlook newOutlook, long nowNanos) {
+        if (newOutlook != null && busy.lease != null) {
+            busy.lease.lastSpareMicros = newOutlook.spare().tokens();
+        }
         outlook = newOutlook;
         outlookAtNanos = nowNanos;
         spareRefill =

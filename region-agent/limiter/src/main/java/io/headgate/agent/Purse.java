@@ -115,10 +115,15 @@ class Purse {
         return leased.spentMicros(bucket(), shard.table);
     }
 
-    /** Whole tokens, here and known to be spare elsewhere. */
-    final long knownTokens(long nowNanos) {
+    /** Whole tokens, here and known to be spare elsewhere. With {@code mayGuess}, a slow window goes by the last that was heard. */
+    final long knownTokens(boolean mayGuess, long nowNanos) {
         KeyDemand demand = demand();
-        long spare = demand == null || source != Reason.OK ? 0 : demand.spareMicros(nowNanos);
+        long spare = 0;
+        if (source == Reason.OK && demand != null && demand.hasOutlook(nowNanos)) {
+            spare = demand.spareMicros(nowNanos);
+        } else if (allowance.isSlowWindow && source == Reason.OK && mayGuess) {
+            spare = hasAccount() ? lease().lastSpareMicros : allowance.limit.burst() - lease().usableBurst();
+        }
         return Math.max(0, Math.min(allowance.limit.burst(), tokens + spare)) / Units.MICROS_PER_TOKEN;
     }
 

@@ -17,7 +17,7 @@ import java.util.Objects;
  */
 final class QuotaAllowance extends Allowance {
     /** Under a longer fixed window, spent burst goes back unasked, or it would all be at risk here in the next window. */
-    private static final Duration LONGEST_WINDOW_KEPT = Duration.ofMinutes(1);
+    static final Duration LONGEST_WINDOW_KEPT = Duration.ofMinutes(1);
 
     private final List<Spending> spendings = new ArrayList<>();
 
@@ -42,6 +42,7 @@ final class QuotaAllowance extends Allowance {
             standing.owedMicros = standing.bucket.burst() - limit.burst();
         } else if (limit.isLowerThan(old)) {
             forgetRefunds(nowNanos);
+            forEachLease(lease -> lease.lastSpareMicros = 0);
             long slice =
                     limit.keptOf(Share.ofTokens(standing.usableBurst()), old).burst();
             // Only the ledger can tell what a key has left of the new limit, so its account starts again from the pool.
