@@ -31,6 +31,7 @@ public final class Coordinator implements AutoCloseable {
         config.check();
         DataFolder folder = DataFolder.inspect(config.dataDir(), config.id());
         closers.push(folder::close);
+        folder.checkNotRestoring();
 
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         closers.push(registry::close);

@@ -16,6 +16,7 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,6 +51,24 @@ class BackupAndRestoreTest {
 
     /** When each was answered. */
     private final List<Long> admissions = new ArrayList<>();
+
+    @Test
+    void aRestoreThatWasCutShortIsRefusedUntilItIsRunAgain() throws IOException {
+        String backup = folder.resolve("ledger.backup").toString();
+        try (Coordinator old = start("old", Program.freePort())) {
+            Run.at(old, POLICY, "policy", "apply", "-f", "-");
+            Run.at(old, "", "cluster", "backup", "-f", backup);
+        }
+        restore(backup, "new").succeeded();
+        Files.writeString(
+                folder.resolve("new").resolve("headgate.properties"), "restoring=true\n", StandardOpenOption.APPEND);
+
+        assertThatThrownBy(() -> start("new", Program.freePort())).hasMessageContaining("run the restore again");
+        restore(backup, "new").succeeded();
+        try (Coordinator restored = start("new", Program.freePort())) {
+            assertThat(Run.at(restored, "", "policy", "list").out()).contains("api");
+        }
+    }
 
     @Test
     void trap14ARestoreGrantsNothingWhileOldLeasesLiveAndThenStartsEmpty() throws IOException {

@@ -270,6 +270,37 @@ class EnvoyServiceTest {
     }
 
     @Test
+    void oneValuesExemptionOrOverrideFreesNoOtherValue() {
+        load("values", "- {key: k, LIMIT(1)}");
+        cluster.apply("""
+                - {id: usual, scope: tenant, match: {envoy_domain: values}, sustained_rate: 1/day, burst_capacity: 1, max_wait: 30s}
+                - {id: vip, scope: tenant, key: vip, replaces: [usual], action: exempt}
+                - {id: staff, scope: user, key: staff, action: exempt}
+                """);
+
+        assertThat(ask("tenant=vip", "tenant=b")).startsWith("OK:");
+        assertThat(ask("tenant=vip", "tenant=b")).startsWith("OVER_LIMIT");
+        assertThat(ask("tenant=vip")).startsWith("OK:");
+        assertThat(ask("k=a")).startsWith("OK:");
+        assertThat(ask("k=a", "user=staff")).startsWith("OK:");
+        assertThat(ask("k=a", "user=ann", "user=staff")).startsWith("OVER_LIMIT");
+    }
+
+    @Test
+    void aRefundGivesNothingToAPolicyForAttributes() {
+        load("refunds", "- {key: user, LIMIT(1000)}");
+        cluster.apply("""
+                - {id: calls, scope: user, match: {envoy_domain: refunds}, sustained_rate: 1/day, burst_capacity: 1, max_wait: 30s}
+                """);
+        assertThat(ask("user=ann")).startsWith("OK:");
+
+        call(refund("user=ann", 800));
+
+        assertThat(ask("user=ann")).startsWith("OVER_LIMIT");
+        assertThat(words(call(refund("user=ann", 1), descriptor("user=ann")))).startsWith("OVER_LIMIT");
+    }
+
+    @Test
     void agentsTogetherAdmitNoMoreThanTheLimitWhateverTheOrderOfDescriptors() {
         load("ceiling", "- {key: k, LIMIT(40)}");
         try (EnvoyCluster.Front other = cluster.startAgent("eu")) {

@@ -47,6 +47,9 @@ final class Planner {
     /** Long enough for the requests that waited for an outlook to be decided by it. */
     private static final long LEAST_OUTLOOK_VALID_NANOS = 20_000_000;
 
+    /** While a restored ledger grants nothing, requests need not wait to learn it. */
+    private static final long HOLD_OUTLOOK_NANOS = 1_500_000_000;
+
     /** A new leader leaves accounts alone for this long, unless asked, while their holders find it. */
     private static final long FIRST_LOOK_NANOS = 5_000_000_000L;
 
@@ -136,6 +139,9 @@ final class Planner {
                 || !demand.account().isOpenTo(holder.region)) {
             return;
         }
+        if (tables.isOnHold()) {
+            advise(holder.id, session -> session.advise(nothingSpare(demand.account(), HOLD_OUTLOOK_NANOS)));
+        }
         boolean hasRoom =
                 tables.hasRoomForAccount(book) && watches.size() < tables.caps.accounts() + tables.caps.policies();
         if (hasRoom || book.accounts.containsKey(demand.account())) {
@@ -144,10 +150,7 @@ final class Planner {
             lookSoon(watch, now);
         } else {
             // Past the cap a key stays on its slice: say so, or its requests would wait in vain.
-            advise(
-                    holder.id,
-                    session -> session.advise(new Outlook(
-                            demand.account(), Share.NONE, Share.NONE, Comeback.NONE, true, OUTLOOK_VALID_NANOS)));
+            advise(holder.id, session -> session.advise(nothingSpare(demand.account(), OUTLOOK_VALID_NANOS)));
         }
     }
 
@@ -186,6 +189,10 @@ final class Planner {
                 plans++) {
             planTemplate(takeFirst(standingDue), batch, moment);
         }
+    }
+
+    private static Outlook nothingSpare(AccountId account, long validForNanos) {
+        return new Outlook(account, Share.NONE, Share.NONE, Comeback.NONE, true, validForNanos);
     }
 
     private static long firstDueNanos(NavigableSet<Watch> schedule) {

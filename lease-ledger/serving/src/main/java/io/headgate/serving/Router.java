@@ -22,6 +22,9 @@ final class Router {
     private static final Logger LOG = LoggerFactory.getLogger(Router.class);
     private static final Pattern BEFORE_THE_PATH = Pattern.compile("^https?://[^/?]*");
 
+    /** What follows is a client's own path and query, which a gateway has appended, and is not for this server to read. */
+    private static final String QUOTED_TARGET = "original=";
+
     private record Resource(List<String> segments, Map<HttpMethod, Route> methods) {
         @Nullable
         Route route(HttpMethod method) {
@@ -97,7 +100,7 @@ final class Router {
             segments = Stream.of(target.rawPath().split("/", -1))
                     .map(segment -> new QueryStringDecoder(segment).path())
                     .toList();
-            query = target.parameters();
+            query = target.rawQuery().startsWith(QUOTED_TARGET) ? Map.of() : target.parameters();
         } catch (IllegalArgumentException e) {
             return Problem.of(HttpResponseStatus.BAD_REQUEST, "a % in the path or query needs two hexadecimal digits");
         }

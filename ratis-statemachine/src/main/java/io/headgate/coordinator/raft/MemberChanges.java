@@ -87,6 +87,8 @@ public final class MemberChanges {
                 "the Raft addresses of a cluster are all on loopback or all beyond it, and " + members.self()
                         + " is at " + settings.address());
         awaitJoiner(id, address);
+        // Ratis keeps this address even if the change fails.
+        peers.learn(id, address.toString());
         next.put(id, address);
         change(Operation.CLUSTER_ADD, id, noteOf(address), next, audit);
         return membership(members.self());

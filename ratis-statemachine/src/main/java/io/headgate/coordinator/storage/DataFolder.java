@@ -49,6 +49,7 @@ public final class DataFolder implements AutoCloseable {
     private List<String> founders = List.of();
     private List<String> members = List.of();
     private boolean catchingUp;
+    private boolean restoring;
     private volatile @Nullable String cluster;
     private @Nullable Path lockedPath;
     private @Nullable FileChannel lockChannel;
@@ -110,7 +111,19 @@ public final class DataFolder implements AutoCloseable {
 
     /** Whether it holds nothing that Raft may rely on. A node that stopped while catching up starts over. */
     public synchronized boolean isBlank() {
-        return catchingUp || !raftFiles.hasVote();
+        return catchingUp || restoring || !raftFiles.hasVote();
+    }
+
+    /** Taken for blank, a folder whose restore was cut short would found a cluster with no policies. */
+    public synchronized void checkNotRestoring() {
+        if (restoring) {
+            throw unusable(new IOException("a restore into it was cut short; run the restore again"));
+        }
+    }
+
+    synchronized void markRestoring(boolean underWay) throws IOException {
+        restoring = underWay;
+        writeMarker();
     }
 
     public synchronized boolean wasCatchingUp() {
@@ -132,6 +145,7 @@ public final class DataFolder implements AutoCloseable {
         FileUtils.deleteFully(raftFiles.group());
         founders = newFounders;
         members = List.of();
+        cluster = null;
         catchingUp = false;
         writeMarker();
     }
@@ -280,6 +294,7 @@ public final class DataFolder implements AutoCloseable {
                 .filter(id -> !id.isEmpty())
                 .toList();
         catchingUp = Boolean.parseBoolean(marker.getProperty("catching_up"));
+        restoring = Boolean.parseBoolean(marker.getProperty("restoring"));
         cluster = marker.getProperty("cluster");
         if (cluster != null && !catchingUp && !(raftFiles.hasVote() && raftFiles.hasEntries())) {
             // Ratis would format a new store without a word, and the node would forget what it has promised.
@@ -317,6 +332,6 @@ public final class DataFolder implements AutoCloseable {
                 path.resolve(MARKER),
                 "format=" + StoredFormat.VERSION + "\nnode=" + node + "\nfounders=" + String.join(",", founders) + "\n"
                         + (catchingUp ? "catching_up=true\n" : "")
-                        + (cluster == null ? "" : "cluster=" + cluster + "\n"));
+                        + (restoring ? "restoring=true\n" : "") + (cluster == null ? "" : "cluster=" + cluster + "\n"));
     }
 }

@@ -56,7 +56,7 @@ public final class OfflineLedger {
             BackupFile.Origin origin;
             Ledger ledger;
             try {
-                Restoration restoration = new Restoration(quotas != Quotas.SPENT);
+                Restoration restoration = new Restoration(quotas == Quotas.AS_BACKED_UP);
                 origin = BackupFile.read(backup, restoration::add);
                 if (quotas == null) {
                     requireNone(restoration.enforcedLongQuotas());
@@ -76,17 +76,22 @@ public final class OfflineLedger {
             folder.claim();
             requireBlank(folder);
             try (RowStore store = RowStore.rebuild(folder.rows(), null, row -> {})) {
+                folder.markRestoring(true);
                 folder.begin(List.of(node));
                 store.write(rows);
                 Snapshots snapshots = new Snapshots().at(folder.raftFiles().group());
                 Files.createDirectories(folder.raftFiles().group());
                 snapshots.recover();
                 snapshots.take(store, Snapshots.RESTORED);
-                // Last, since a folder with no vote is blank, whatever else it holds.
+
                 folder.raftFiles().spendVote(Snapshots.RESTORED.getTerm(), node);
                 DurableFiles.syncTree(folder.raft());
+                folder.markRestoring(false);
             } catch (IOException e) {
-                throw folder.unusable(e);
+                throw new StartupException(
+                        "cannot restore into " + folder + ": " + e.getMessage()
+                                + "; run the restore again once that is mended",
+                        e);
             }
             return new Restored(
                     origin,

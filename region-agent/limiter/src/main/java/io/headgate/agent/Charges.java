@@ -146,7 +146,7 @@ final class Charges {
                 charge.verdict = Explanation.Verdict.EXEMPTED;
                 overriding = overriding == null ? charge : overriding;
                 // One that names the policies that it replaces exempts only from those.
-                settled |= rule.replaces.isEmpty();
+                settled |= rule.replaces.isEmpty() && call == null;
             }
         }
         count = 0;
@@ -199,15 +199,29 @@ final class Charges {
 
     /** A policy that is itself replaced still replaces those that it names. A shadow replaces only other shadows. */
     private boolean isReplaced(Charge charge) {
+        if (call != null) {
+            return call.isCovered(charge, other -> replaces(other, charge) || exempts(other, charge));
+        }
         for (int i = 0; i < matched; i++) {
-            Rule other = charges[i].rule;
-            if (other.action != Action.BLOCK
-                    && (other.action != Action.SHADOW || charge.rule.action == Action.SHADOW)
-                    && other.replaces.contains(charge.allowance.policyId)) {
+            if (replaces(charges[i], charge)) {
                 return true;
             }
         }
         return false;
+    }
+
+    private static boolean replaces(Charge other, Charge charge) {
+        Rule rule = other.rule;
+        return rule.action != Action.BLOCK
+                && (rule.action != Action.SHADOW || charge.rule.action == Action.SHADOW)
+                && rule.replaces.contains(charge.allowance.policyId);
+    }
+
+    private boolean exempts(Charge other, Charge charge) {
+        return other.rule.action == Action.EXEMPT
+                && other.rule.replaces.isEmpty()
+                && charge.rule.action.hasLimit()
+                && !isReplaced(other);
     }
 
     private void swap(int a, int b) {

@@ -20,6 +20,8 @@ final class DescriptorAttributes {
     /** For each descriptor, the attributes that it has and that some policy names. */
     private final List<Map<String, String>> given = new ArrayList<>();
 
+    private int firstCharged = -1;
+
     private final List<Request> views = new ArrayList<>(1);
 
     DescriptorAttributes(Request request, Set<String> inUse) {
@@ -29,7 +31,11 @@ final class DescriptorAttributes {
             merged.offer(DOMAIN, request.domain());
         }
         for (Descriptor descriptor : request.descriptors()) {
-            Map<String, String> own = attributesOf(descriptor, inUse);
+            // A refund is for its node of the tree only.
+            Map<String, String> own = descriptor.refund() ? Map.of() : attributesOf(descriptor, inUse);
+            if (firstCharged < 0 && !descriptor.refund()) {
+                firstCharged = given.size();
+            }
             given.add(own);
             own.forEach((name, value) -> {
                 if (merged.valueOf(name) == null) {
@@ -53,7 +59,7 @@ final class DescriptorAttributes {
 
     /** The descriptor that gave the view most of the rule's attributes, or the first of several. */
     int sourceOf(Rule rule, Request view) {
-        int best = 0;
+        int best = Math.max(0, firstCharged);
         int most = 0;
         for (int i = 0; i < given.size(); i++) {
             int shared = countShared(given.get(i), rule.attributes, view);

@@ -6,15 +6,18 @@ import io.headgate.agent.Explanation.Verdict;
 import io.headgate.model.KeyDigest;
 import io.headgate.model.Units;
 import io.headgate.model.policy.Action;
+import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.DescriptorNode;
 import io.headgate.model.policy.DescriptorNode.Mode;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.BitSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The decision being made for a request with descriptors: which charge stands for which descriptor, and at what cost. */
@@ -34,6 +37,11 @@ final class DescriptorCall {
     private final List<Part> parts = new ArrayList<>();
     private final Status[] statuses;
 
+    /** For each charge of a policy for attributes, the views that it fits. A node's charge is of every view. */
+    private final IdentityHashMap<Charge, BitSet> viewsOf = new IdentityHashMap<>(4);
+
+    private int view;
+    private int viewCount = 1;
     private @Nullable DescriptorAttributes attributes;
     private @Nullable Rule blockedBy;
     private @Nullable Rule emptyQuota;
@@ -51,8 +59,9 @@ final class DescriptorCall {
     /** Has {@code match} find the policies for attributes, which come back through {@link #addForAttributes}. */
     void matchAttributes(DescriptorAttributes given, KeyDigest digest, Runnable match) {
         attributes = given;
-        for (Request view : given.views()) {
-            charges.subject.read(view, digest);
+        viewCount = given.views().size();
+        for (view = 0; view < viewCount; view++) {
+            charges.subject.read(given.views().get(view), digest);
             match.run();
         }
         charges.subject.read(given.views().get(0), digest);
@@ -63,27 +72,62 @@ final class DescriptorCall {
         if (charges.find(rule, key) == null) {
             add(Objects.requireNonNull(attributes).sourceOf(rule, charges.subject.request), rule, key, rule.quota, 1);
         }
+        viewsOf.computeIfAbsent(charges.find(rule, key), unused -> new BitSet()).set(view);
+    }
+
+    /** Whether in each view that the charge fits, so does one that passes the test. One value must not free another's key. */
+    boolean isCovered(Charge charge, Predicate<Charge> test) {
+        BitSet uncovered = views(charge);
+        for (int i = 0; i < charges.matched(); i++) {
+            if (test.test(charges.get(i))) {
+                uncovered.andNot(views(charges.get(i)));
+            }
+        }
+        return uncovered.isEmpty();
+    }
+
+    private BitSet views(Charge charge) {
+        BitSet views = new BitSet();
+        BitSet fitted = viewsOf.get(charge);
+        if (fitted == null) {
+            views.set(0, viewCount);
+        } else {
+            views.or(fitted);
+        }
+        return views;
     }
 
     void matchNodes(DescriptorTree tree) {
         List<List<Rule>> reached = new ArrayList<>(descriptors.size());
-        Set<String> replaced = Set.of();
+        List<Rule> replacing = new ArrayList<>();
         for (Descriptor descriptor : descriptors) {
             List<Rule> rules = tree.rulesFor(descriptor);
             reached.add(rules);
             for (Rule rule : rules) {
-                List<String> names = Objects.requireNonNull(rule.node).replaces();
-                if (!names.isEmpty() && rule.keyFor(descriptor) != Rule.NO_KEY) {
-                    replaced = replaced.isEmpty() ? new HashSet<>() : replaced;
-                    replaced.addAll(names);
+                if (!Objects.requireNonNull(rule.node).replaces().isEmpty() && rule.keyFor(descriptor) != Rule.NO_KEY) {
+                    replacing.add(rule);
                 }
             }
         }
         for (int i = 0; i < descriptors.size(); i++) {
             for (Rule rule : reached.get(i)) {
-                addForNode(i, rule, replaced);
+                addForNode(i, rule, replacing);
             }
         }
+    }
+
+    /** A policy on trial replaces only other shadows. Envoy's own shadow_mode replaces like any limit. */
+    private static boolean isReplaced(Rule rule, List<Rule> replacing) {
+        for (Rule other : replacing) {
+            DescriptorNode node = Objects.requireNonNull(other.node);
+            boolean onTrial = other.action == Action.SHADOW && !node.modes().contains(Mode.SHADOW_MODE);
+            if ((!onTrial || rule.action == Action.SHADOW)
+                    && node.replaces()
+                            .contains(Objects.requireNonNull(rule.node).name())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The limit of zero that refuses the call whatever the other limits have left, if there is one. */
@@ -127,7 +171,7 @@ final class DescriptorCall {
         return List.of(statuses);
     }
 
-    private void addForNode(int index, Rule rule, Set<String> replaced) {
+    private void addForNode(int index, Rule rule, List<Rule> replacing) {
         DescriptorNode node = Objects.requireNonNull(rule.node);
         Descriptor descriptor = descriptors.get(index);
         Quota limit = node.isForOverrides() ? Objects.requireNonNull(descriptor.override()) : rule.quota;
@@ -135,7 +179,7 @@ final class DescriptorCall {
         if (key != Rule.NO_KEY && node.modes().contains(Mode.UNLIMITED)) {
             statuses[index] = Status.UNLIMITED;
         }
-        if (key == Rule.NO_KEY || rule.action == Action.EXEMPT || replaced.contains(node.name())) {
+        if (key == Rule.NO_KEY || rule.action == Action.EXEMPT || isReplaced(rule, replacing)) {
             return;
         }
         boolean refusesNothing = isShadow(rule) || descriptor.refund();
@@ -168,7 +212,10 @@ final class DescriptorCall {
         long micros = Request.micros(Units.scale(descriptor.cost(), tokensPerHit, 1));
         if (descriptor.refund()) {
 
-            charge.refund = Math.min(Units.MAX_BURST_MICROS, charge.refund + micros);
+            // A refund names no admission, so only a fixed window can tell that it gives back what was spent.
+            boolean refundable =
+                    rule.node != null && rule.allowance.policy.algorithm() instanceof Algorithm.FixedWindow;
+            charge.refund = refundable ? Units.plus(charge.refund, micros) : 0;
         } else {
             charge.cost = Math.min(Request.micros(Long.MAX_VALUE), charge.cost + micros);
             charge.need = isQuota(rule) ? Charge.Need.ONE_OF : Charge.Need.ALL;

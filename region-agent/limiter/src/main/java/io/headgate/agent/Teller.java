@@ -114,6 +114,13 @@ final class Teller {
         for (int i = 0; i < charges.count(); i++) {
             Charge charge = charges.get(i);
             if (!all && charge.standing != Charge.Standing.FITS) {
+                if (charge.standing == Charge.Standing.SHORT && charge.cost > 0) {
+                    // Another quota has let it in, and this one has room elsewhere, which it must not spend twice.
+                    charge.refresh(now);
+                    asks.owe(charge, charge.cost, charge.allowance.limit.burst(), now);
+                    charge.verdict = Explanation.Verdict.CHARGED;
+                    charge.standing = Charge.Standing.FITS;
+                }
                 continue;
             }
             charge.admitted(now);

@@ -10,19 +10,16 @@ import java.util.regex.Pattern;
 
 /** Gives every spelling of a path one route, so that none of them escapes a policy on it. */
 public final class Routes {
-    private static final Pattern PATH = Pattern.compile("(?:[A-Za-z][A-Za-z0-9+.-]*+://[^/?#]*+)?+([^?#]*+)");
+    private static final Pattern PATH = Pattern.compile("(?:[A-Za-z][A-Za-z0-9+.-]*+://[^/?#]*+)?+([^?]*+)");
     private static final Pattern SEPARATOR = Pattern.compile("[/\\\\]");
 
-    /** Servers disagree on whether these make a segment, and so on which segment a {@code ..} removes. */
-    private static final Pattern DISPUTED = Pattern.compile("//|[;\\\\]|%2F|%5C|%3B", Pattern.CASE_INSENSITIVE);
-
-    /** And on whether these end a parameter. */
+    /** Servers disagree on whether these end a parameter. */
     private static final Pattern ESCAPED_SEPARATOR = Pattern.compile("\\\\|%2F|%5C", Pattern.CASE_INSENSITIVE);
 
     private Routes() {}
 
     /**
-     * The path of a request target, decoded once, with no query, parameters, dot segments or repeated slashes. Letter
+     * The path of a request target, decoded once, with no query, parameters, single dots or repeated slashes. Letter
      * case and a final slash are kept.
      *
      * @throws IllegalArgumentException if servers could take it for different paths. The message does not quote it
@@ -31,7 +28,7 @@ public final class Routes {
         Matcher found = PATH.matcher(target);
         String path = found.lookingAt() ? found.group(1) : "";
         List<String> kept = new ArrayList<>();
-        boolean climbs = false;
+
         boolean endsInSlash = false;
         for (String whole : SEPARATOR.split(decoded(path), -1)) {
             int parameters = whole.indexOf(';');
@@ -40,15 +37,12 @@ public final class Routes {
             if (!endsInSlash) {
                 kept.add(segment);
             } else if (segment.equals("..")) {
-                climbs = true;
-                if (!kept.isEmpty()) {
-                    kept.remove(kept.size() - 1);
-                }
+                // Some servers route it as written, so it could pass for a path that is exempt.
+                throw new IllegalArgumentException("the path is ambiguous: it has a '..' segment");
             }
         }
-        if (climbs && DISPUTED.matcher(path).find()) {
-            throw new IllegalArgumentException(
-                    "the path is ambiguous: it has '..' as well as '//', ';', a backslash or an encoded slash");
+        if (path.contains("#")) {
+            throw new IllegalArgumentException("the path is ambiguous: it has a '#'");
         }
         if (path.contains(";") && ESCAPED_SEPARATOR.matcher(path).find()) {
             throw new IllegalArgumentException(

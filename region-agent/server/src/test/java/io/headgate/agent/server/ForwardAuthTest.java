@@ -109,6 +109,8 @@ final class ForwardAuthTest {
                 .doesNotContain("route");
         assertThat(send("PURGE /v1/forward-auth?q=1", URI)).startsWith("HTTP/1.1 429");
         assertThat(send(NGINX, URI + "a//../b")).startsWith("HTTP/1.1 403").contains("headgate-status: 400");
+        assertThat(send("GET /v1/forward-auth?original=/a?q=100%&refusal_status=200", URI))
+                .doesNotStartWith("HTTP/1.1 400");
         assertThat(send("GET /v1/forward-auth?refusal_status=200", URI)).startsWith("HTTP/1.1 400");
     }
 
