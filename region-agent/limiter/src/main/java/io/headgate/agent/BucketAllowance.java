@@ -41,8 +41,10 @@ final class BucketAllowance extends Allowance {
     @Override
     void resized(HeldLease lease, long emptyMicrosCut, long nowNanos) {
         if (lease.refunds != null) {
+            // As it was before: a grant of empty burst must not hide that the key had been full.
+            lease.refunds.age(nowNanos);
+            lease.refunds.note(Math.max(0, lease.bucket.share(nowNanos).emptyBurst() + emptyMicrosCut), nowNanos);
             lease.refunds.moved(emptyMicrosCut, Math.max(0, limit.rate() - lease.bucket.rate()), nowNanos);
-            lease.refunds.note(lease.bucket.share(nowNanos).emptyBurst(), nowNanos);
         }
     }
 }

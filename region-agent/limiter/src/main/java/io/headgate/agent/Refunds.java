@@ -47,7 +47,7 @@ final class Refunds {
         }
     }
 
-    /** Call it just before each debit, and each time the lease has been resized: between those the lack only falls. */
+    /** Call it with the lack just before each debit and each resizing of the lease: between those the lack only falls. */
     void note(long emptyMicros, long nowNanos) {
         long lack = emptyMicros + returnedMicros - creditMicros;
         while (count > 0 && lows[2 * count - 1] >= lack) {

@@ -39,7 +39,7 @@ final class Nemesis {
                 agent -> replace(agent, agent::shutDown),
                 agent -> join(),
                 agent -> agent.setDrift(drift()),
-                agent -> agent.setWallError(aWhile().minus(aWhile())),
+                this::stepWallClock,
                 agent -> trial.cluster.coordinators.setDrift(drift()),
                 agent -> trial.changePolicy(),
                 agent -> trial.deleteAndRecreatePolicy());
@@ -68,6 +68,14 @@ final class Nemesis {
         trial.cluster.timeline.after(trial.policy.leaseDuration().toNanos() / 5, agent.up::cut);
         trial.cluster.timeline.after(random.nextLong(1_000_000_000, 2_000_000_000), agent.down::heal);
         trial.cluster.timeline.after(Trial.LONGEST_FAULT.toNanos(), agent.up::heal);
+    }
+
+    /** Not during a suspend: a step back would hide it, and the guarantee assumes that it shows. */
+    private void stepWallClock(SimulatedAgent agent) {
+        Duration error = aWhile().minus(aWhile());
+        if (agent.isRunning()) {
+            agent.setWallError(error);
+        }
     }
 
     private void cutOffRegion(SimulatedAgent one) {

@@ -9,6 +9,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The production code under random faults. {@code -Dseeds} and {@code -Dfirst.seed} choose a longer run, or one seed. */
 class SeededFaultsTest {
@@ -35,6 +36,13 @@ class SeededFaultsTest {
 
         assertThat(faults).as("faults by seed").isEmpty();
         assertThat(admissions.sum()).isGreaterThan(SEEDS);
+    }
+
+    /** In these, a grant of empty burst follows a time when the key was full, and then an earlier debit is refunded. */
+    @ParameterizedTest
+    @ValueSource(longs = {1679, 2807})
+    void grantDoesNotReviveARefund(long seed) {
+        assertThat(Trial.run(Trial.Kind.SETTLED_TOKEN_BUCKET, seed).fault()).isNull();
     }
 
     @Test
