@@ -91,7 +91,9 @@ final class Watch {
         if (open != null && nowNanos - open.lastAtNanos() < RECALL_OVERDUE_NANOS) {
             return false;
         }
-        recalls.put(holderId, new OpenRecall(open == null ? nowNanos : open.firstAtNanos(), nowNanos));
+        // One that was given up long ago says nothing of whether the holder will answer this one.
+        boolean repeated = open != null && nowNanos - open.lastAtNanos() <= 5 * RECALL_OVERDUE_NANOS;
+        recalls.put(holderId, new OpenRecall(open != null && repeated ? open.firstAtNanos() : nowNanos, nowNanos));
         return true;
     }
 

@@ -2,6 +2,7 @@ package io.headgate.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
 import io.headgate.model.policy.Action;
 import io.headgate.model.policy.Algorithm;
 import io.headgate.model.policy.DescriptorNode;
@@ -65,6 +66,8 @@ final class Samples {
             return pick(TEXTS);
         } else if (kind == OptionalLong.class) {
             return pick(List.of(OptionalLong.empty(), OptionalLong.of(0), OptionalLong.of(random.nextLong())));
+        } else if (kind == ByteString.class) {
+            return ByteString.copyFromUtf8(pick(TEXTS));
         } else if (kind == Policy.class) {
             return policy();
         } else if (kind.isEnum()) {

@@ -44,7 +44,7 @@ final class BucketAllowance extends Allowance {
             // As it was before: a grant of empty burst must not hide that the key had been full.
             lease.refunds.age(nowNanos);
             lease.refunds.note(Math.max(0, lease.bucket.share(nowNanos).emptyBurst() + emptyMicrosCut), nowNanos);
-            lease.refunds.moved(emptyMicrosCut, Math.max(0, limit.rate() - lease.bucket.rate()), nowNanos);
+            lease.refunds.moved(emptyMicrosCut, limit.rate(), nowNanos);
         }
     }
 }

@@ -22,12 +22,12 @@ final class Refunds {
     private int count;
     private long sinceNanos;
 
-    /** Empty burst that was returned from here and is surely still empty, since the rest of the rate cannot have filled it. */
+    /** Empty burst that was returned from here and is surely still empty, since even the whole rate cannot have filled it. */
     private long returnedMicros;
 
     private long movedMicros;
     private long movedAtNanos;
-    private long otherRate;
+    private long rate;
 
     Refunds(long nowNanos) {
         sinceNanos = nowNanos;
@@ -42,7 +42,7 @@ final class Refunds {
     /** Call it before reading the credit. */
     void age(long nowNanos) {
         if (returnedMicros > 0) {
-            returnedMicros = Math.max(0, movedMicros - mostEarned(otherRate, nowNanos - movedAtNanos));
+            returnedMicros = Math.max(0, movedMicros - mostEarned(rate, nowNanos - movedAtNanos));
             creditMicros = Math.min(creditMicros, returnedMicros);
         }
     }
@@ -67,13 +67,13 @@ final class Refunds {
     }
 
     /** The lease has given up so much empty burst or, if negative, has been granted it. */
-    void moved(long emptyMicros, long newOtherRate, long nowNanos) {
+    void moved(long emptyMicros, long limitRate, long nowNanos) {
         age(nowNanos);
         returnedMicros = Math.max(0, Units.plus(returnedMicros, emptyMicros));
         creditMicros = Math.min(creditMicros, returnedMicros);
         movedMicros = returnedMicros;
         movedAtNanos = nowNanos;
-        otherRate = newOtherRate;
+        rate = limitRate;
     }
 
     /** The least that the key has lacked here after that debit. Call {@link #note} first. */

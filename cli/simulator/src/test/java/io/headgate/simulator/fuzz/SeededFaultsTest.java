@@ -38,9 +38,9 @@ class SeededFaultsTest {
         assertThat(admissions.sum()).isGreaterThan(SEEDS);
     }
 
-    /** In these, a grant of empty burst follows a time when the key was full, and then an earlier debit is refunded. */
+    /** In these, a debit is refunded after its empty burst has moved between holders, and has filled. */
     @ParameterizedTest
-    @ValueSource(longs = {1679, 2807})
+    @ValueSource(longs = {1679, 2807, 5071})
     void grantDoesNotReviveARefund(long seed) {
         assertThat(Trial.run(Trial.Kind.SETTLED_TOKEN_BUCKET, seed).fault()).isNull();
     }
